@@ -1,0 +1,3 @@
+from sarcover.cli import main
+
+main()

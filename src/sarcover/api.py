@@ -1,0 +1,70 @@
+"""The public names, as `import sarcover as sc` offers them."""
+
+from sarcover.assess.accuracy import Report
+from sarcover.assess.comparison import Comparison, compare
+from sarcover.assess.evaluation import evaluate
+from sarcover.assess.report import Panel, write_comparison, write_report
+from sarcover.assess.summary import Summary, summarize
+from sarcover.assess.tuning import tune
+from sarcover.assess.validation import cross_validate
+from sarcover.core.errors import (
+    CancelledError,
+    InputError,
+    LabelError,
+    MismatchError,
+    OutputError,
+    SarcoverError,
+    SettingError,
+)
+from sarcover.core.grid import Grid
+from sarcover.core.legend import Legend
+from sarcover.core.notes import collect_notes
+from sarcover.core.window import Window
+from sarcover.engine import Progress, running
+from sarcover.features.stack import compute_features
+from sarcover.labels.legends import read_legend
+from sarcover.labels.maps import read_map
+from sarcover.labels.reading import read_labels
+from sarcover.models.model import Model
+from sarcover.radar.city import simulate_city
+from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.raster import Raster
+from sarcover.rasters.scene import Scene
+from sarcover.sensors.image import read_scene
+
+__all__ = [
+    "CancelledError",
+    "ClassMap",
+    "Comparison",
+    "Grid",
+    "InputError",
+    "LabelError",
+    "Legend",
+    "MismatchError",
+    "Model",
+    "OutputError",
+    "Panel",
+    "Progress",
+    "Raster",
+    "Report",
+    "SarcoverError",
+    "Scene",
+    "SettingError",
+    "Summary",
+    "Window",
+    "collect_notes",
+    "compare",
+    "compute_features",
+    "cross_validate",
+    "evaluate",
+    "read_labels",
+    "read_legend",
+    "read_map",
+    "read_scene",
+    "running",
+    "simulate_city",
+    "summarize",
+    "tune",
+    "write_comparison",
+    "write_report",
+]

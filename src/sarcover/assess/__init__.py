@@ -1,0 +1,1 @@
+"""Folds, accuracy, areas and reports."""

@@ -1,0 +1,139 @@
+"""Confusion counts, and every accuracy figure that follows from them."""
+
+import html
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sarcover.core.legend import Legend
+from sarcover.core.text import figure, text_table
+from sarcover.rasters.classmap import NO_CLASS, Preview
+
+MEASURES = {
+    "overall_accuracy": "Overall accuracy",
+    "mean_iou": "Mean IoU",
+    "mean_f1": "Mean F1",
+    "mean_recall": "Mean recall",
+    "kappa": "Kappa",
+    "coverage": "Coverage",
+}
+CLASS_MEASURES = {"iou": "IoU", "f1": "F1", "precision": "Precision", "recall": "Recall"}
+
+
+def count_pairs(reference: np.ndarray, mapped: np.ndarray, classes: int) -> np.ndarray:
+    """Labelled pixels by reference (rows) and mapped class (columns), with a first column for unmapped ones."""
+    labelled = reference != NO_CLASS
+    pairs = reference[labelled].astype(np.intp) * (classes + 1) + mapped[labelled] + 1
+    return np.bincount(pairs, minlength=classes * (classes + 1)).reshape(classes, classes + 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """Confusion counts and the split that gave them. A figure that cannot be worked out is None, never 0.
+
+    `counts` is as `count_pairs` gives it. `untested` is the labelled pixels of each class that were left
+    out because the training ground had too little of their class. Means are over the classes that have
+    reference pixels. `previews` show the held-out predictions.
+    """
+
+    legend: Legend
+    counts: np.ndarray
+    split: str
+    untested: np.ndarray | None = None
+    fold_accuracies: tuple[float, ...] = ()
+    previews: tuple[Preview, ...] = field(default=())
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """Rows are the reference and columns the map, both in the legend's order."""
+        return self.counts[:, 1:]
+
+    @property
+    def overall_accuracy(self) -> float | None:
+        return _ratio(self.confusion.trace(), self.confusion.sum())
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of the labelled pixels that the map gives a class. The other figures are of those alone."""
+        return _ratio(self.confusion.sum(), self.counts.sum())
+
+    @property
+    def kappa(self) -> float | None:
+        total = int(self.confusion.sum())
+        by_chance = sum(int(a) * int(b) for a, b in zip(self.confusion.sum(0), self.confusion.sum(1), strict=True))
+        return _ratio(total * int(self.confusion.trace()) - by_chance, total * total - by_chance)
+
+    @property
+    def mean_iou(self) -> float | None:
+        return self._mean("iou")
+
+    @property
+    def mean_f1(self) -> float | None:
+        return self._mean("f1")
+
+    @property
+    def mean_recall(self) -> float | None:
+        return self._mean("recall")
+
+    @property
+    def classes(self) -> list[dict[str, Any]]:
+        """Each class's figures, and its status: tested, not testable, or not applicable (no reference)."""
+        rows = []
+        untested = np.zeros(len(self.legend), int) if self.untested is None else self.untested
+        totals = self.confusion.diagonal(), self.confusion.sum(1), self.confusion.sum(0), untested
+        for entry, right, reference, mapped, left_out in zip(
+            self.legend, *(part.tolist() for part in totals), strict=True
+        ):
+            figures = {
+                "iou": _ratio(right, reference + mapped - right),
+                "f1": _ratio(2 * right, reference + mapped),
+                "precision": _ratio(right, mapped),
+                "recall": _ratio(right, reference),
+            }
+            status = "tested" if reference else "not testable" if left_out else "not applicable"
+            pixels = {"reference_pixels": reference, "mapped_pixels": mapped, "untested_pixels": left_out}
+            rows.append(
+                {
+                    "id": entry.id,
+                    "name": entry.name,
+                    **(figures if reference else dict.fromkeys(figures)),
+                    "status": status,
+                    **pixels,
+                }
+            )
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        folds = {"fold_accuracies": list(self.fold_accuracies)} if self.fold_accuracies else {}
+        return {
+            **{name: getattr(self, name) for name in MEASURES},
+            "confusion": self.confusion.tolist(),
+            "classes": self.classes,
+            "split": self.split,
+            **folds,
+        }
+
+    def __repr__(self) -> str:
+        rows = [
+            [entry["id"], entry["name"], f"{entry['reference_pixels']:,}"]
+            + ([figure(entry[name]) for name in CLASS_MEASURES] if entry["status"] == "tested" else [entry["status"]])
+            for entry in self.classes
+        ]
+        headline = ", ".join(
+            f"{title.lower().replace('iou', 'IoU').replace('f1', 'F1')} {figure(getattr(self, name))}"
+            for name, title in MEASURES.items()
+        )
+        table = text_table(["Id", "Class", "Pixels", *CLASS_MEASURES.values()], rows)
+        return f"{self.split}\n{headline[0].upper()}{headline[1:]}\n\n{table}"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+    def _mean(self, name: str) -> float | None:
+        values = [entry[name] for entry in self.classes if entry["status"] == "tested"]
+        return _ratio(sum(values), len(values))
+
+
+def _ratio(part: Any, whole: Any) -> float | None:
+    return float(part / whole) if whole else None

@@ -1,0 +1,191 @@
+"""Scenes, presets and settings, crossed and tested on the same ground."""
+
+import html
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sarcover import engine
+from sarcover.assess.accuracy import Report
+from sarcover.assess.folds import find_sites
+from sarcover.assess.splits import Renumbered, Split
+from sarcover.assess.validation import Validation, validate
+from sarcover.core.errors import SettingError
+from sarcover.core.notes import note
+from sarcover.core.text import figure, text_table
+from sarcover.core.window import Window
+from sarcover.features.definition import Features
+from sarcover.labels.reading import read_labels
+from sarcover.models.examples import Examples
+from sarcover.models.model import Model
+from sarcover.models.recipe import change_all, setting_key
+from sarcover.rasters.nearest import nearest
+from sarcover.rasters.scene import Scene
+from sarcover.sensors.image import read_scene
+
+HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1"}
+
+
+@dataclass(frozen=True)
+class Run:
+    """One scene (or all, pooled) under one model. `varied` holds the settings that differ between runs."""
+
+    scene: str
+    model: Model
+    varied: Mapping[str, str]
+    report: Report
+
+    @property
+    def variant(self) -> tuple[str, ...]:
+        return self.model.recipe.preset, *self.varied.values()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "scene": self.scene,
+            "preset": self.model.recipe.preset,
+            "varied": dict(self.varied),
+            "settings": self.model.recipe.settings(),
+            **self.report.to_json(),
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    runs: tuple[Run, ...]
+    split: str
+    examples: Mapping[str, Examples]
+
+    @property
+    def headings(self) -> list[str]:
+        return ["Preset", *(key.replace("_", " ").capitalize() for key in self.runs[0].varied)]
+
+    def by_variant(self) -> dict[tuple[str, ...], list[Run]]:
+        """The runs of each preset and settings, one for each scene."""
+        rows: dict[tuple[str, ...], list[Run]] = {}
+        for run in self.runs:
+            rows.setdefault(run.variant, []).append(run)
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        return {"split": self.split, "runs": [run.to_json() for run in self.runs]}
+
+    def __repr__(self) -> str:
+        rows = [
+            [run.scene, *run.variant, *(figure(getattr(run.report, name)) for name in HEADLINES)] for run in self.runs
+        ]
+        return f"{self.split}\n\n{text_table(['Scene', *self.headings, *HEADLINES.values()], rows)}"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def compare(
+    scenes: Any,
+    labels: Any,
+    models: Sequence[Model | str] = ("default",),
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    pool: bool = False,
+    label_options: Mapping[str, Any] | None = None,
+    force: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Cross-validate every scene under every model and every combination of the varied settings.
+
+    `labels` is one source, or one for each scene, read with `label_options`. `vary` gives the values to
+    try for any setting, and for `legend`. With `pool`, the scenes train one model together. Scenes of one
+    place are judged on the ground that they all cover. The options are those of `cross_validate`.
+    """
+    validation = Validation(**options)
+    varied = {setting_key(key): list(values) for key, values in (vary or {}).items()}
+    chosen = [Model.preset(model) if isinstance(model, str) else model for model in models]
+    if not chosen or not all(varied.values()) or not (validation.folds or validation.test_area is not None):
+        raise SettingError("A comparison needs a preset, a value for each varied setting, and folds or a test area.")
+    combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    changed = [
+        change_all(
+            [model.recipe for model in chosen], {key: value for key, value in settings.items() if key != "legend"}
+        )
+        for settings in combinations
+    ]
+    variants = [
+        (Model(recipes[index], model.seed), settings)
+        for index, model in enumerate(chosen)
+        for recipes, settings in zip(changed, combinations, strict=True)
+    ]
+    opened = [read_scene(scene) for scene in (scenes if isinstance(scenes, list | tuple) else [scenes])]
+    legends = varied.get("legend", [None])
+    groups = [
+        _group(opened, labels, {**(label_options or {}), **({"legend": legend} if legend else {})}, pool, force)
+        for legend in legends
+    ]
+
+    finest = max(groups, key=lambda group: len(next(iter(group.values())).legend))
+    widest = max((model.recipe.features for model, _ in variants), key=lambda features: features.reach_px)
+    splits = _share_folds(finest, widest, validation, chosen[0].seed)
+    runs: list[Run] = []
+    total = len(finest) * len(variants)
+    for (name, split), (model, settings) in product(splits.items(), variants):
+        examples = groups[legends.index(settings.get("legend"))][name]
+        with engine.stage(f"Run {len(runs) + 1} of {total}"):
+            report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds)
+        runs.append(Run(name, model, {key: _spell(value) for key, value in settings.items()}, report))
+    return Comparison(tuple(runs), " ".join(dict.fromkeys(split.description for split in splits.values())), finest)
+
+
+def _share_folds(
+    groups: dict[str, Examples], features: Features, validation: Validation, seed: int
+) -> dict[str, Split]:
+    """One design for all the groups that show one place, so that their grids make no difference to it."""
+    names = list(groups)
+    sites = find_sites([examples.labels[0].grid for examples in groups.values()])
+    if max(sites):
+        note(
+            "Not all the scenes show the same ground, so each place has its own folds. --pool trains on them together."
+        )
+    splits: dict[str, Split] = {}
+    for site in set(sites):
+        members = {name: groups[name] for name, own in zip(names, sites, strict=True) if own == site}
+        layers = [layer for examples in members.values() for layer in examples.usable()]
+        split = validation.divide(
+            layers, [gap for examples in members.values() for gap in examples.gaps_px(features)], seed
+        )
+        splits |= {name: Renumbered(split, first) for first, name in enumerate(members)}
+    return {name: splits[name] for name in names}
+
+
+def _group(
+    scenes: list[Scene], labels: Any, label_options: dict[str, Any], pool: bool, force: bool
+) -> dict[str, Examples]:
+    """The examples of each column of the comparison, by name."""
+    layers = read_labels(labels, scenes, **label_options)
+    if pool:
+        return {f"{len(scenes)} scenes" if len(scenes) > 1 else scenes[0].name: Examples.of(scenes, layers, force)}
+    sites, groups = find_sites([scene.grid for scene in scenes]), {}
+    for index, (scene, layer) in enumerate(zip(scenes, layers, strict=True)):
+        others = [
+            other for other, site in zip(scenes, sites, strict=True) if site == sites[index] and other is not scene
+        ]
+        name = scene.name if [other.name for other in scenes].count(scene.name) == 1 else f"{scene.name} ({index + 1})"
+        groups[name] = Examples.of(
+            scene, layer.where(partial(_covered, scene, others)).cached() if others else layer, force
+        )
+    return groups
+
+
+def _covered(scene: Scene, others: list[Scene], window: Window) -> np.ndarray:
+    return np.all([nearest(other.valid.read, other.grid, scene.grid, window, np.False_) for other in others], axis=0)
+
+
+def _spell(value: Any) -> str:
+    return (
+        "+".join(map(str, value))
+        if isinstance(value, list | tuple)
+        else value.name
+        if isinstance(value, Path)
+        else str(value)
+    )

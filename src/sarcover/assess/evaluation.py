@@ -1,0 +1,109 @@
+"""A finished map against reference labels."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sarcover import engine
+from sarcover.assess.accuracy import Report, count_pairs
+from sarcover.assess.splits import TestArea
+from sarcover.core.errors import LabelError, listing
+from sarcover.core.legend import Legend, fold, merge_legends
+from sarcover.core.notes import note
+from sarcover.core.window import Window
+from sarcover.labels.maps import read_map
+from sarcover.labels.reading import read_labels
+from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap, Preview
+
+
+def evaluate(classes: Any, labels: Any, test_area: Any = None, **options: Any) -> Report:
+    """Compare a map with labels, on the map's grid, everywhere or inside the polygons of `test_area`.
+
+    Either may be a ClassMap, a file or an array. The options are those of `read_labels`.
+    """
+    return score(*align(classes, labels, **options), test_area)
+
+
+def align(classes: Any, labels: Any, **options: Any) -> tuple[ClassMap, ClassMap]:
+    """The map and the labels on one grid, under one legend."""
+    mapped = read_map(
+        classes, grid=labels.grid if isinstance(labels, ClassMap) and isinstance(classes, np.ndarray) else None
+    )
+    ready = isinstance(labels, ClassMap) and labels.grid.coincides(mapped.grid) and not options
+    reference = labels if ready else read_labels(labels, like=mapped, **options)
+    mapped, reference = _merge_if_coarser(mapped, reference), _merge_if_coarser(reference, mapped)
+    names = {entry.id: entry.name for entry in mapped.legend if entry.name != str(entry.id)}
+    if not reference.legend.by_name:
+        renamed = [
+            f"{entry.id} ({names[entry.id]!r}, {entry.name!r})"
+            for entry in reference.legend
+            if entry.name != str(entry.id) and fold(names.get(entry.id, entry.name)) != fold(entry.name)
+        ]
+        if renamed:
+            note(f"The map and the labels name some ids differently: {listing(renamed, 3)}. They were compared by id.")
+    legend, (own, theirs) = merge_legends([replace(mapped.legend, by_name=False), reference.legend])
+    if len(mapped.legend) and len(reference.legend) and not set(own) & set(theirs) and len(theirs) > 1:
+        raise LabelError(
+            f"The map's classes ({listing(mapped.legend.names)}) and those of {reference.name} "
+            f"({listing(reference.legend.names)}) have none in common. "
+            f"Give the --legend and --field that the model was trained with."
+        )
+    return mapped.recoded(legend, own), reference.recoded(legend, theirs)
+
+
+def score(mapped: ClassMap, reference: ClassMap, test_area: Any = None) -> Report:
+    """The report for a map and labels that `align` returned."""
+    description = f"Tested against {reference.name}."
+    if test_area is not None:
+        area = TestArea(test_area, [mapped.grid], [0])
+        reference, description = (
+            reference.where(partial(area.testing, 0, 0)),
+            f"{area.description[:-1]}, against {reference.name}.",
+        )
+    counts = count_agreement(mapped, reference)
+    if not counts[:, 1:].any():
+        cause = "lie only where the map is missing" if counts.any() else "give no pixel of the map a class"
+        raise LabelError(
+            f"The labels in {reference.name} {cause}, so there is nothing to compare. "
+            f"Check --unlabelled, --field and the area."
+        )
+    trained_on = mapped.record(MODEL_TAG).get("labelled_pixels", [])
+    if [count for count in counts[:, 1:].sum(axis=1).tolist() if count] == [count for count in trained_on if count]:
+        description += " These are the labels that the model was trained on, so the figures flatter it."
+        note(
+            f"{reference.name} seems to hold the model's own training labels, so this accuracy is too high. "
+            f"Quote the one from `train`."
+        )
+    return Report(mapped.legend, counts, description)
+
+
+def count_agreement(mapped: ClassMap, reference: ClassMap, preview: Preview | None = None) -> np.ndarray:
+    """`count_pairs` over the whole grid. Only labelled pixels are read from the map."""
+    classes = len(reference.legend)
+
+    def count(window: Window) -> tuple[np.ndarray, np.ndarray] | None:
+        truth = reference.read(window)
+        if truth.max() == NO_CLASS:
+            return None
+        block = mapped.read_where(window, truth != NO_CLASS)
+        return block, count_pairs(truth, block, classes)
+
+    counts = np.zeros((classes, classes + 1), np.int64)
+    for window, found in engine.blocks(count, reference.grid.window, "Testing"):
+        if found is not None:
+            counts += found[1]
+            if preview is not None:
+                preview.add(window, found[0])
+    return counts
+
+
+def _merge_if_coarser(layer: ClassMap, other: ClassMap) -> ClassMap:
+    """The layer under the other's legend, if that merges its classes, as five urban classes do seven."""
+    coarser: Legend = other.legend
+    ids = layer.legend.ids_in(coarser) if len(coarser) < len(layer.legend) else None
+    if ids is None:
+        return layer
+    positions = {id: position for position, id in enumerate(coarser.ids)}
+    return layer.recoded(coarser, [positions.get(ids[id], NO_CLASS) for id in layer.legend.ids])  # type: ignore[arg-type]

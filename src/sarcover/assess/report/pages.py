@@ -1,0 +1,180 @@
+"""Gathering what a report shows."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
+
+from sarcover.assess.accuracy import CLASS_MEASURES, Report
+from sarcover.assess.comparison import HEADLINES, Comparison
+from sarcover.assess.summary import summarize
+from sarcover.core.legend import Legend
+from sarcover.core.notes import without_notes
+from sarcover.core.text import figure
+from sarcover.io.atomic import PathLike, write_text
+from sarcover.models.fitted import versions
+from sarcover.models.model import Model
+from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.scene import Scene
+from sarcover.rasters.views import as_png
+
+MOST_PANELS = 6
+MOST_MATRIX_CLASSES = 40
+PICTURE_PX = 640
+
+
+class Panel(NamedTuple):
+    """One place in a report. The scene and the labels may be None."""
+
+    scene: Scene | None
+    labels: ClassMap | None
+    map: ClassMap
+
+
+def write_report(
+    path: PathLike,
+    accuracy: Report | None,
+    panels: Sequence[Panel],
+    model: Model | None = None,
+    notes: Sequence[str] = (),
+    request: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write the report of a map, or of several that one model made. Labels and maps share a legend."""
+    legend = panels[0].map.legend
+    pictures, areas, labelled = [], [], np.zeros(len(legend), np.int64)
+    for number, (scene, labels, classes) in enumerate(panels):
+        classes = classes.cached()
+        with without_notes():
+            areas.append(summarize(classes).zones[0]["classes"])
+        labelled += labels.counts() if labels else 0
+        if number < MOST_PANELS:
+            shown = {"Scene": scene and scene.raster, "Labels": labels, "Map": classes}
+            pictures.append(
+                {
+                    "name": scene.name if scene else classes.name,
+                    "grid": classes.grid,
+                    "images": {title: _image(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer},
+                }
+            )
+    in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
+    amounts = np.sum([[entry["area_ha" if in_hectares else "pixels"] for entry in own] for own in areas], axis=0)
+    simulated = any(
+        "simulated" in layer.tags
+        for panel in panels
+        for layer in (panel.map, panel.scene and panel.scene.raster)
+        if layer
+    )
+    page = _render(
+        "map.html",
+        accuracy=accuracy if accuracy and accuracy.overall_accuracy is not None else None,
+        split=accuracy.split if accuracy else "The accuracy was not measured.",
+        legend=legend,
+        pictures=pictures,
+        places=len(panels),
+        in_hectares=in_hectares,
+        extent=list(zip(legend, _shares(labelled), labelled.tolist(), _shares(amounts), amounts.tolist(), strict=True)),
+        model=model and model.describe(),
+        histograms=_histograms(model) if model else [],
+        simulated=simulated,
+        notes=notes,
+        request=request,
+    )
+    write_text(path, page, overwrite)
+
+
+def write_comparison(
+    path: PathLike,
+    comparison: Comparison,
+    notes: Sequence[str] = (),
+    request: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write the report of a comparison: its tables and chart, and each run's held-out map and matrix."""
+    firsts = {name: (examples.scenes[0].scene, examples.labels[0]) for name, examples in comparison.examples.items()}
+    by_legend: dict[Legend, list[Any]] = {}
+    for run in comparison.runs:
+        by_legend.setdefault(run.report.legend, []).append(run)
+    page = _render(
+        "comparison.html",
+        comparison=comparison,
+        scenes={
+            name: {"Scene": _image(scene.raster.picture(PICTURE_PX)), "Labels": _image(labels.picture(PICTURE_PX))}
+            for name, (scene, labels) in firsts.items()
+        },
+        legend=next(iter(firsts.values()))[1].legend,
+        by_legend=by_legend,
+        best={
+            (scene, name): max(getattr(run.report, name) or 0 for run in comparison.runs if run.scene == scene)
+            for scene in firsts
+            for name in HEADLINES
+        },
+        maps=[_image(run.report.previews[0].picture(run.report.legend)) for run in comparison.runs],
+        simulated=any("simulated" in scene.raster.tags for scene, _ in firsts.values()),
+        notes=notes,
+        request=request,
+    )
+    write_text(path, page, overwrite)
+
+
+def _render(template: str, **content: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sarcover.assess.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": figure, "percent": _percent, "setting": _setting}
+    environment.globals |= {
+        "class_measures": CLASS_MEASURES,
+        "headlines": HEADLINES,
+        "most_matrix_classes": MOST_MATRIX_CLASSES,
+    }
+    return environment.get_template(template).render(versions=versions(), **content)
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.1%}"
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key}={_setting(entry)}" for key, entry in value.items())
+    return (
+        ", ".join(map(_setting, value))
+        if isinstance(value, list | tuple)
+        else "not set"
+        if value is None
+        else str(value)
+    )
+
+
+def _image(rgba: np.ndarray) -> str:
+    return "data:image/png;base64," + base64.b64encode(as_png(rgba)).decode()
+
+
+def _shares(amounts: np.ndarray) -> list[float]:
+    return (amounts / (amounts.sum() or 1)).tolist()
+
+
+def _histograms(model: Model) -> list[dict[str, Any]]:
+    """For each feature, its range and each class's curve in a box of 200 by 100. Every curve has the same area."""
+    fitted, charts = model.fitted, []
+    for name, counts, (low, high) in zip(
+        model.feature_names, fitted.histograms, fitted.histogram_ranges.tolist(), strict=True
+    ):
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        # One class heaped in a single bin must not flatten all the others.
+        top = min(shares.max(), 3 * np.median(shares.max(axis=1))) or 1
+        x, heights = np.linspace(0, 200, shares.shape[1]), 100 - 97 * np.minimum(shares / top, 1)
+        curves = [
+            (fitted.legend.classes[position], " ".join(f"{a:.0f},{b:.0f}" for a, b in zip(x, y, strict=True)))
+            for position, y in zip(fitted.classes, heights, strict=True)
+        ]
+        charts.append(
+            {"name": name, "ticks": [f"{value:.3g}" for value in np.linspace(low, high, 3)], "curves": curves}
+        )
+    return charts

@@ -1,0 +1,126 @@
+"""Splits of the ground into training and test, with a gap between them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sarcover.core.errors import LabelError
+from sarcover.core.grid import Grid
+from sarcover.core.window import Window
+
+
+class Split(ABC):
+    """Folds of ground, the same whatever a scene's grid. Scenes are known by their number.
+
+    The gap is taken out of the training side, so every labelled pixel of a fold is tested.
+    """
+
+    folds: int
+    description: str
+    # A class is tested in a fold only if at least this share of its labels is in that fold's training ground.
+    least_training_share: float = 0.0
+
+    @abstractmethod
+    def testing(self, fold: int, scene: int, window: Window) -> np.ndarray: ...
+
+    @abstractmethod
+    def training(self, fold: int, scene: int, window: Window) -> np.ndarray: ...
+
+
+class Lattice(NamedTuple):
+    """Square cells on a reference grid, and each one's fold, from the cell at `corner`. -1 is no fold."""
+
+    reference: Grid
+    cell_px: float
+    gap_px: float
+    corner: tuple[int, int]
+    table: np.ndarray
+
+    def fold_at(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        places = (
+            np.floor(axis / self.cell_px).astype(np.intp) - start
+            for axis, start in zip((rows, cols), self.corner, strict=True)
+        )
+        down, across = (np.clip(place, 0, side - 1) for place, side in zip(places, self.table.shape, strict=True))
+        if down.shape[1] == across.shape[0] == 1:
+            return self.table[down[:, 0]][:, across[0]]
+        return self.table[down, across]
+
+
+@dataclass(frozen=True)
+class CellFolds(Split):
+    """Each scene has its grid and the lattice of its site. A site that is held out whole has a single cell."""
+
+    folds: int
+    description: str
+    grids: Sequence[Grid]
+    lattices: Sequence[Lattice]
+    least_training_share: float = 0.05
+
+    def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        lattice = self.lattices[scene]
+        return lattice.fold_at(*self.grids[scene].locate(window, lattice.reference)) == fold
+
+    def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        lattice = self.lattices[scene]
+        rows, cols = self.grids[scene].locate(window, lattice.reference)
+        # Cells are at least two gaps wide, so any cell that is within a gap holds one of these corners.
+        steps = -lattice.gap_px, lattice.gap_px
+        return np.all(
+            [lattice.fold_at(rows + down, cols + across) != fold for down in steps for across in steps], axis=0
+        )
+
+
+class TestArea(Split):
+    """One fold: the user's own polygons."""
+
+    folds = 1
+
+    def __init__(self, source: Any, grids: Sequence[Grid], gaps_px: Sequence[float]) -> None:
+        import shapely
+
+        from sarcover.labels.geometry import place, read_polygons, source_name
+        from sarcover.rasters.burning import Shapes
+
+        name, frame = source_name(source), read_polygons(source)
+        self.inside, self.near, refusals = [], [], []
+        for grid, gap_px in zip(grids, gaps_px, strict=True):
+            try:
+                shapes = place(frame, grid, name, margin_px=gap_px)
+            except LabelError as refusal:
+                shapes = np.empty(0, object)
+                refusals.append(refusal)
+            self.inside.append(Shapes(shapes))
+            self.near.append(Shapes(shapely.buffer(shapes, gap_px, join_style="mitre")))
+        if len(refusals) == len(grids):
+            raise refusals[0]
+        gap = f", with training kept {gap_text(grids[0], gaps_px[0])} away" if gaps_px[0] else ""
+        self.description = f"Tested inside {name}{gap}."
+
+    def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.inside[scene].last(window) >= 0
+
+    def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.near[scene].last(window) < 0
+
+
+class Renumbered(Split):
+    """A split for the scenes that it was made for from number `first` on."""
+
+    def __init__(self, split: Split, first: int) -> None:
+        self.split, self.first = split, first
+        self.folds, self.description = split.folds, split.description
+        self.least_training_share = split.least_training_share
+
+    def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.split.testing(fold, self.first + scene, window)
+
+    def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.split.training(fold, self.first + scene, window)
+
+
+def gap_text(grid: Grid, length_px: float) -> str:
+    return f"{length_px * grid.pixel_size_m:,.0f} m" if grid.pixel_size_m else f"{length_px:,.0f} pixels"

@@ -1,0 +1,106 @@
+"""Accuracy on ground that the model has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from sarcover import engine
+from sarcover.assess.accuracy import Report
+from sarcover.assess.evaluation import count_agreement
+from sarcover.assess.folds import design_folds
+from sarcover.assess.splits import Split, TestArea
+from sarcover.assess.tuning import tune
+from sarcover.core.errors import listing
+from sarcover.core.notes import note, without_notes
+from sarcover.core.settings import Settings
+from sarcover.models.examples import Examples
+from sarcover.models.model import Model
+from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview
+
+PREVIEWS, PREVIEW_PX = 4, 600
+
+
+class Validation(Settings):
+    """How the ground is split. `test_area` (a file or table of polygons) takes the place of folds.
+
+    `gap_px` is by default twice the features' reach, so that no training pixel's window meets a test
+    pixel's. With `tune_minutes`, every fold searches for its own settings inside its training ground.
+    """
+
+    folds: int = Field(5, ge=0, le=100)
+    split: Literal["auto", "cells", "scenes"] = "auto"
+    gap_px: int | None = Field(None, ge=0)
+    test_area: Any = None
+    tune_minutes: float = Field(0, ge=0)
+
+    @field_validator("folds")
+    @classmethod
+    def _several(cls, value: int) -> int:
+        if value == 1:
+            raise ValueError("it should be 2 or more, or 0 to skip the test")
+        return value
+
+    def divide(self, labels: Sequence[ClassMap], gaps_px: Sequence[int], seed: int) -> Split:
+        gaps = gaps_px if self.gap_px is None else [self.gap_px] * len(labels)
+        if self.test_area is not None:
+            return TestArea(self.test_area, [layer.grid for layer in labels], gaps)
+        return design_folds(labels, gaps, self.folds or 5, seed, self.split)
+
+
+def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = False, **options: Any) -> Report:
+    """Train the model's recipe on each fold's training ground and test it on the rest. `model` is left as it is.
+
+    The options are `folds`, `split`, `gap_px`, `test_area` and `tune_minutes`.
+    """
+    validation, examples = Validation(**options), Examples.of(scenes, labels, force)
+    split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+    return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
+
+
+def validate(model: Model, examples: Examples, split: Split, tune_minutes: float = 0) -> tuple[Report, Model | None]:
+    """The report over all folds, and the last fold's model. `tune_minutes` is for each fold."""
+    legend, totals = examples.legend, examples.counts()
+    examples.require_two_classes(totals)
+    counts, untested = np.zeros((len(legend), len(legend) + 1), np.int64), np.zeros(len(legend), np.int64)
+    previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
+    accuracies, fitted = [], None
+    for fold in range(split.folds):
+        training, testing = (
+            examples.where(partial(split.training, fold)),
+            examples.where(partial(split.testing, fold)),
+        )
+        with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
+            known = training.counts()
+            testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
+            if not testable[totals > 0].all():
+                untested += testing.counts() * ~testable
+            if not testable.any():
+                continue
+            fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
+            own = np.zeros_like(counts)
+            for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
+                reference = layer.recoded(
+                    legend, np.where(testable | (totals == 0), np.arange(len(legend)), NO_CLASS).tolist()
+                )
+                own += count_agreement(fitted.predict(scene), reference, previews[index] if index < PREVIEWS else None)
+        counts += own
+        if (accuracy := Report(legend, own, "").overall_accuracy) is not None:
+            accuracies.append(accuracy)
+    report = Report(legend, counts, split.description, untested, tuple(accuracies), tuple(previews))
+    if not report.confusion.any():
+        note(
+            "The accuracy is not testable: the labels leave no test ground apart from the training ground. "
+            "Label more places, further apart."
+        )
+        return replace(report, split="Not testable: no test ground lies apart from the training ground."), fitted
+    if untested.any():
+        names = listing(entry["name"] for entry in report.classes if entry["untested_pixels"])
+        note(
+            f"{untested.sum():,} pixels of {names} are not testable, and are left out of the figures: "
+            f"too little of the class lies elsewhere. Label it in more places."
+        )
+    return report, fitted

@@ -1,0 +1,91 @@
+"""Options that several verbs share, in groups."""
+
+from inspect import Parameter
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+Group = tuple[Parameter, ...]
+
+
+def _option(name: str, kind: Any, flag: str, metavar: str | None, help: str, default: Any = None) -> Parameter:
+    annotation = Annotated[kind, Option(flag, metavar=metavar, help=help, show_default=False)]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _text(name: str, metavar: str, help: str) -> Parameter:
+    return _option(name, str | None, "--" + name.replace("_", "-"), metavar, help)
+
+
+def _flag(name: str, flag: str, help: str) -> Parameter:
+    return _option(name, bool, flag, None, help, False)
+
+
+SCENE: Group = (
+    _text("units", "UNITS", "power, amplitude, db or picture. By default from the metadata or the values."),
+    _text("looks", "L", "The equivalent number of looks. By default estimated."),
+    _text("bands", "VV,VH", "Choose and order bands by name or number, or name them all."),
+    _text("nodata", "VALUE|none", "The value that means missing, in place of the file's own."),
+    _text("radar_band", "LETTER", "The radar's frequency band, such as C or X."),
+)
+ENCODING: Group = (_text("encoding", "NAME", "The code page of a CSV file or shapefile, such as cp1252."),)
+CLASSES: Group = (
+    _text("legend", "NAME|FILE", "urban-atlas-7, urban-atlas-5, worldcover, or a CSV legend or mapping."),
+    _text("unlabelled", "VALUE|none", "The value that means unlabelled."),
+    _text("field", "NAME", "The vector field that holds the classes, or that names the zones."),
+    _text("layer", "NAME", "The vector layer."),
+    *ENCODING,
+)
+LABELS: Group = (
+    *CLASSES,
+    _flag("presence", "--presence", "The shapes are class 1, and all other ground is class 0."),
+    _text("labels_crs", "CRS", "The coordinate system of vector labels, such as EPSG:4326."),
+)
+FEATURES: Group = (
+    _text("features", "LIST", "Any of db, divergence and glcm. By default all three."),
+    _text("speckle", "FILTER", "lee-sigma (the default) or none."),
+    _text("divergence_window", "PX", "By default 15."),
+    _text(
+        "glcm_measures",
+        "LIST",
+        "energy, correlation, homogeneity, contrast and variance (the default); asm, entropy, dissimilarity, mean, "
+        "maximum; or all.",
+    ),
+    _text("glcm_window", "PX", "By default 9."),
+    _text("glcm_levels", "N", "By default 32."),
+    _text("glcm_distance", "PX", "By default 1."),
+    _text("glcm_binning", "KIND", "equal-count (the default) or equal-width."),
+    _text("glcm_range", "LO,HI", "Fixed equal-width levels, in dB."),
+)
+VALIDATION: Group = (
+    _text("folds", "N", "Spatial folds: by default 5, and 0 to skip the test."),
+    _text("split", "BY", "Hold out cells or whole scenes. By default auto."),
+    _option(
+        "gap_px",
+        str | None,
+        "--gap",
+        "PX",
+        "The gap between training and test ground. By default twice the features' reach.",
+    ),
+    _option(
+        "test_area", Path | None, "--test-area", "FILE", "Polygons to test in, and never train in, in place of folds."
+    ),
+)
+TUNING: Group = (
+    _flag("tune", "--tune", "Search for the learner's settings on inner spatial folds."),
+    _option("max_minutes", float | None, "--max-minutes", "M", "The time that --tune may take in all. By default 3."),
+)
+WORK: Group = (
+    _option("workers", int | None, "--workers", "N", "Threads. By default one for each core."),
+    _option("block_px", int | None, "--block-size", "PX", "The side of a block. It changes no result."),
+    _text("device", "DEVICE", "auto or cpu."),
+    _option("seed", int | None, "--seed", "N", "The seed of all random draws. By default 0."),
+)
+OVERWRITE: Group = (_flag("overwrite", "--overwrite", "Replace outputs that exist."),)
+OUTPUT: Group = (_flag("as_json", "--json", "Print one JSON object."), _flag("quiet", "--quiet", "Show no progress."))
+
+
+def take(given: dict[str, Any], group: Group) -> dict[str, Any]:
+    """The options of a group that the user set."""
+    return {entry.name: given[entry.name] for entry in group if given.get(entry.name) is not None}

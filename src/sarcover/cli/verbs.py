@@ -1,0 +1,318 @@
+"""The verbs. Each imports its task when it runs, so that help is quick."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from sarcover.cli.options import (
+    CLASSES,
+    ENCODING,
+    FEATURES,
+    LABELS,
+    OUTPUT,
+    OVERWRITE,
+    SCENE,
+    TUNING,
+    VALIDATION,
+    WORK,
+    Group,
+    take,
+)
+from sarcover.core.errors import SettingError
+from sarcover.core.version import __version__
+
+if TYPE_CHECKING:
+    from sarcover.tasks.request import Outcome
+
+TUNE_MINUTES = 3.0
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="Where to write.")]
+Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write in.")]
+Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write a report.")]
+Scenes = Annotated[list[Path], Option("--scene", metavar="FILE", help="A scene. Repeat it for several.")]
+Labels = Annotated[
+    list[Path], Option("--labels", metavar="FILE", help="Labels: one file for each scene, or one for all.")
+]
+Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the preset.")]
+Force = Annotated[bool, Option("--force", help="Accept a scene that is unlike the training data.")]
+
+
+def verb(*groups: Group) -> Callable[[Callable[..., "Outcome"]], None]:
+    """Register a function as a verb. The groups' options reach it in its last parameter, `**given`."""
+
+    def register(function: Callable[..., "Outcome"]) -> None:
+        def command(**values: Any) -> None:
+            from sarcover.cli.session import perform
+
+            perform(lambda: function(**values), values)
+
+        own = list(inspect.signature(function).parameters.values())[:-1]
+        parameters = [*own, *(entry for group in (*groups, OUTPUT) for entry in group)]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {entry.name: entry.annotation for entry in parameters}
+        app.command(function.__name__, help=function.__doc__)(command)
+
+    return register
+
+
+@app.callback(invoke_without_command=True)
+def sarcover(version: Annotated[bool, Option("--version", help="Print the release number.")] = False) -> None:
+    """Land-cover maps from radar (SAR) images, with honest accuracy. Start with `sarcover demo`."""
+    if version:
+        typer.echo(f"sarcover {__version__}")
+        raise typer.Exit
+
+
+@verb(WORK, OVERWRITE)
+def demo(
+    output: Folder = Path("sarcover-demo"),
+    no_serve: Annotated[bool, Option("--no-serve", help="Exit when the files are written, as it always does.")] = False,
+    **given: Any,
+) -> "Outcome":
+    """Map a simulated town, and report on the map."""
+    from sarcover.tasks.demo import Demo, run
+
+    return run(Demo(output=output, **_only(given, "seed", "overwrite")))
+
+
+@verb(SCENE, ENCODING)
+def info(path: Annotated[Path, Argument(metavar="PATH")], **given: Any) -> "Outcome":
+    """Describe a scene, a label file, a legend, a map or a model."""
+    from sarcover.tasks.info import Info, run
+
+    return run(Info(path=path, scene_options=take(given, SCENE), **_only(given, "encoding")))
+
+
+@verb(WORK, OVERWRITE)
+def simulate(
+    kind: Annotated[str, Argument(metavar="city")],
+    output: Folder,
+    size: Annotated[int, Option(metavar="N", help="The side of the fine scene, in pixels.")] = 1024,
+    looks: Annotated[
+        float | None, Option(metavar="L", help="By default 3 for the fine scene and 4.4 for the coarse.")
+    ] = None,
+    **given: Any,
+) -> "Outcome":
+    """Make a simulated town: a fine and a coarse scene, and labels."""
+    from sarcover.tasks.simulate import Simulate, run
+
+    return run(Simulate(kind=kind, output=output, size=size, looks=looks, **_only(given, "seed", "overwrite")))
+
+
+@verb(FEATURES, SCENE, WORK, OVERWRITE)
+def features(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, **given: Any) -> "Outcome":
+    """Write a scene's dB, speckle divergence and GLCM textures."""
+    from sarcover.tasks.features import Features, run
+
+    return run(
+        Features(
+            scene=scene,
+            output=output,
+            settings=take(given, FEATURES),
+            scene_options=take(given, SCENE),
+            **_only(given, "overwrite"),
+        )
+    )
+
+
+@verb(LABELS, WORK, OVERWRITE)
+def labels(
+    source: Annotated[Path, Argument(metavar="SOURCE")],
+    like: Annotated[Path, Option(metavar="SCENE", help="The scene whose grid to use.")],
+    output: Output,
+    **given: Any,
+) -> "Outcome":
+    """Put labels on a scene's grid, as .tif, .csv or .gpkg."""
+    from sarcover.tasks.labels import Labels, run
+
+    return run(
+        Labels(source=source, like=like, output=output, label_options=take(given, LABELS), **_only(given, "overwrite"))
+    )
+
+
+@verb(VALIDATION, TUNING, SCENE, LABELS, WORK, OVERWRITE)
+def train(
+    scenes: Scenes,
+    labels: Labels,
+    output: Output,
+    preset: Annotated[str | None, Option(metavar="NAME", help="default, forest or boosting.")] = None,
+    recipe: Annotated[Path | None, Option(metavar="FILE.toml", help="A preset and settings, from a file.")] = None,
+    changes: Changes = None,
+    report: Report = None,
+    force: Force = False,
+    **given: Any,
+) -> "Outcome":
+    """Train a model, and measure it on held-out ground."""
+    from sarcover.tasks.train import Train, run
+
+    return run(
+        Train(
+            scenes=scenes,
+            labels=labels,
+            output=output,
+            preset=preset,
+            recipe=recipe,
+            settings=_pairs("--set", changes),
+            report=report,
+            force=force,
+            **_training(given),
+        )
+    )
+
+
+@verb(SCENE, WORK, OVERWRITE)
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL")],
+    scene: Annotated[Path, Argument(metavar="SCENE")],
+    output: Output,
+    scores: Annotated[Path | None, Option(metavar="OUT.tif", help="Write each class's probability too.")] = None,
+    force: Force = False,
+    **given: Any,
+) -> "Outcome":
+    """Map a scene, as .tif, .csv or .gpkg."""
+    from sarcover.tasks.predict import Predict, run
+
+    return run(
+        Predict(
+            model=model,
+            scene=scene,
+            output=output,
+            scores=scores,
+            force=force,
+            scene_options=take(given, SCENE),
+            **_only(given, "overwrite"),
+        )
+    )
+
+
+@verb(LABELS, WORK, OVERWRITE)
+def evaluate(
+    map: Annotated[Path, Argument(metavar="MAP")],
+    labels: Annotated[Path, Option(metavar="FILE", help="The reference labels.")],
+    test_area: Annotated[Path | None, Option(metavar="FILE", help="Test only inside these polygons.")] = None,
+    report: Report = None,
+    scene: Annotated[
+        Path | None, Option(metavar="FILE", help="The map's scene, if it has moved or the map is a CSV grid.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="The map's model, for the report, if it has moved.")
+    ] = None,
+    **given: Any,
+) -> "Outcome":
+    """Measure a map against labels."""
+    from sarcover.tasks.evaluate import Evaluate, run
+
+    return run(
+        Evaluate(
+            map=map,
+            labels=labels,
+            test_area=test_area,
+            report=report,
+            scene=scene,
+            model=model,
+            follow_record=True,
+            label_options=take(given, LABELS),
+            **_only(given, "overwrite"),
+        )
+    )
+
+
+@verb(VALIDATION, TUNING, SCENE, LABELS, WORK, OVERWRITE)
+def compare(
+    scenes: Scenes,
+    labels: Labels,
+    presets: Annotated[
+        list[str] | None, Option("--preset", metavar="NAME", help="A preset. Repeat it for several.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=V1,V2", help="Try each value of a setting, or of legend. Join features with +."),
+    ] = None,
+    changes: Changes = None,
+    pool: Annotated[bool, Option("--pool", help="Train on the scenes together, in place of comparing them.")] = False,
+    report: Report = None,
+    force: Force = False,
+    **given: Any,
+) -> "Outcome":
+    """Test scenes, presets and settings on the same ground."""
+    from sarcover.tasks.compare import Compare, run
+
+    varied = {key: [value.strip() for value in values.split(",")] for key, values in _pairs("--vary", vary).items()}
+    return run(
+        Compare(
+            scenes=scenes,
+            labels=labels,
+            presets=presets or ["default"],
+            vary=varied,
+            settings=_pairs("--set", changes),
+            pool=pool,
+            report=report,
+            force=force,
+            **_training(given),
+        )
+    )
+
+
+@verb(CLASSES, WORK, OVERWRITE)
+def summarize(
+    raster: Annotated[Path, Argument(metavar="RASTER")],
+    zones: Annotated[Path | None, Option(metavar="FILE", help="Polygons to summarise one by one.")] = None,
+    kind: Annotated[
+        str | None, Option("--as", metavar="classes|values", help="By default worked out from the raster.")
+    ] = None,
+    pixel_size: Annotated[
+        float | None, Option(metavar="M", help="The pixel size of a raster with no georeference.")
+    ] = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write a .csv or a .gpkg.")] = None,
+    **given: Any,
+) -> "Outcome":
+    """Give true hectares of each class, or statistics of values."""
+    from sarcover.tasks.summarize import Summarize, run
+
+    return run(
+        Summarize(
+            raster=raster,
+            zones=zones,
+            kind=kind,
+            pixel_size_m=pixel_size,
+            output=output,
+            label_options=take(given, CLASSES),
+            **_only(given, "overwrite"),
+        )
+    )
+
+
+def _only(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: given[name] for name in names if given[name] is not None}
+
+
+def _training(given: dict[str, Any]) -> dict[str, Any]:
+    minutes = TUNE_MINUTES if given["max_minutes"] is None else given["max_minutes"]
+    return {
+        "validation": take(given, VALIDATION) | {"tune_minutes": minutes if given["tune"] else 0},
+        "scene_options": take(given, SCENE),
+        "label_options": take(given, LABELS),
+        **_only(given, "seed", "overwrite"),
+    }
+
+
+def _pairs(flag: str, texts: list[str] | None) -> dict[str, str]:
+    pairs = {}
+    for text in texts or ():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals and value) or key in pairs:
+            raise SettingError(f"{flag} {text} should be KEY=VALUE, such as trees=200, with each key given once.")
+        pairs[key] = value
+    return pairs

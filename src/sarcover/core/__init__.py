@@ -1,0 +1,1 @@
+"""Grids, legends, errors and notes: what every other layer speaks in."""

@@ -1,0 +1,170 @@
+"""Classes: their ids, names and colours."""
+
+import colorsys
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sarcover.core.errors import LabelError
+
+MAX_CLASSES = 4096
+MAX_ID = 2**31 - 1
+
+# A class as a file spells it, after `as_code`.
+Code = int | str
+
+_PALETTE = (
+    "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b #e377c2 #7f7f7f #bcbd22 #17becf "
+    "#aec7e8 #ffbb78 #98df8a #ff9896 #c5b0d5 #c49c94 #f7b6d2 #393b79 #dbdb8d #9edae5"
+)
+
+
+class Class(NamedTuple):
+    id: int
+    name: str
+    colour: str
+
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.colour[1:]))
+
+
+@dataclass(frozen=True)
+class Legend:
+    """Classes in order of id.
+
+    `codes` translates a label file's own codes to ids, with None for ground to leave unlabelled.
+    `by_name` says that the ids were made up for text labels, so that the names identify the classes.
+    """
+
+    classes: tuple[Class, ...]
+    codes: Mapping[Code, int | None] = field(default_factory=dict, compare=False)
+    by_name: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.classes) > MAX_CLASSES:
+            raise LabelError(
+                f"The labels hold {len(self.classes):,} classes, and the limit is {MAX_CLASSES:,}. "
+                "Are these measurements or feature ids? Choose another --field, or merge them with --legend."
+            )
+        for entry in self.classes:
+            if abs(entry.id) > MAX_ID:
+                raise LabelError(f"Class id {entry.id} is past the limit of {MAX_ID}. Map it with --legend.")
+        object.__setattr__(self, "classes", tuple(sorted(self.classes)))
+
+    @classmethod
+    def of(cls, names: Mapping[int, str | None], colours: Mapping[int, str] | None = None, **rest: Any) -> "Legend":
+        """A legend from ids and names. What has no name is called by its id; what has no colour gets one."""
+        classes = tuple(
+            Class(id, names[id] or str(id), (colours or {}).get(id) or _colour(position))
+            for position, id in enumerate(sorted(names))
+        )
+        return cls(classes, **rest)
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Legend":
+        """The legend that `to_json` wrote. Raises ValueError, KeyError or TypeError for anything else."""
+        classes = tuple(Class(int(entry["id"]), str(entry["name"]), entry["colour"]) for entry in record["classes"])
+        if not all(re.fullmatch("#[0-9a-f]{6}", entry.colour) for entry in classes):
+            raise ValueError("a colour is not of the form #rrggbb")
+        if len({entry.id for entry in classes}) < len(classes):
+            raise ValueError("two classes share an id")
+        codes = {as_code(code) or 0: id if id is None else int(id) for code, id in record["codes"]}
+        return cls(classes, codes, bool(record["by_name"]))
+
+    def to_json(self) -> dict[str, Any]:
+        classes = [entry._asdict() for entry in self.classes]
+        return {"classes": classes, "codes": list(self.codes.items()), "by_name": self.by_name}
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __iter__(self) -> Iterator[Class]:
+        return iter(self.classes)
+
+    @property
+    def ids(self) -> list[int]:
+        return [entry.id for entry in self.classes]
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.classes]
+
+    def ids_of(self, codes: Collection[Code]) -> dict[Code, int | None]:
+        """The id of each code that the legend knows.
+
+        Codes are looked up in `codes`. Where there is no such table, or the labels are already all in this
+        legend's own terms, they are ids or names.
+        """
+        own: dict[Code, int | None] = {fold(entry.name): entry.id for entry in reversed(self.classes)}
+        own |= {id: id for id in self.ids}
+        table = {fold(code): id for code, id in self.codes.items()}
+        listed = any(table.get(fold(code)) is not None for code in codes)
+        if not any(id is not None for id in table.values()) or (
+            not listed and all(fold(code) in own or code in table for code in codes)
+        ):
+            table = own | table
+        return {code: table[fold(code)] for code in codes if fold(code) in table}
+
+    def ids_in(self, other: "Legend") -> dict[Code, int | None] | None:
+        """Where both legends translate the same codes and `other` only merges classes, each id's id in it."""
+        pairs = {(id, other.codes[code]) for code, id in self.codes.items() if id is not None and code in other.codes}
+        ids: dict[Code, int | None] = dict(pairs)
+        return ids if len(ids) == len(pairs) == len(self) else None
+
+
+def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[list[int]]]:
+    """One legend that holds every class, and the position in it of each legend's classes.
+
+    Classes are matched by id, or by name where ids were made up. Real ids never change.
+    """
+    merged: dict[int, Class] = {}
+    ids: dict[int, list[int]] = {}
+    for number, legend in sorted(enumerate(legends), key=lambda pair: pair[1].by_name):
+        named = {fold(entry.name): entry.id for entry in merged.values()}
+        ids[number] = []
+        for entry in legend:
+            if legend.by_name:
+                free = entry.id if entry.id not in merged else max(merged) + 1
+                entry = entry._replace(id=named.get(fold(entry.name), free))
+            if entry.id not in merged or merged[entry.id].name == str(entry.id) != entry.name:
+                merged[entry.id] = entry
+            ids[number].append(entry.id)
+    colours: dict[int, str] = {}
+    for entry in merged.values():
+        if len(legends) == 1 or entry.colour not in colours.values() or entry.colour not in _PALETTE:
+            colours[entry.id] = entry.colour
+    spare = (colour for colour in map(_colour, range(2 * len(merged))) if colour not in colours.values())
+    classes = tuple(entry._replace(colour=colours.get(id) or next(spare)) for id, entry in merged.items())
+    result = Legend(classes, legends[0].codes, all(legend.by_name for legend in legends))
+    position = {id: index for index, id in enumerate(result.ids)}
+    return result, [[position[id] for id in ids[number]] for number in range(len(legends))]
+
+
+def as_code(value: object) -> Code | None:
+    """A class value in one spelling: 3, 3.0, "3,0" and " 003" are 3; text is trimmed; blank is None."""
+    if value is None or value != value:
+        return None
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    digits = whole[1:] if whole[:1] in "+-" else whole
+    # Three zeros after a comma may be thousands, so "3,000" stays text.
+    if digits.isascii() and digits.isdigit() and not fraction.strip("0") and not text.endswith(",000"):
+        return int(whole)
+    return text or None
+
+
+def fold(code: Code) -> Code:
+    """The key under which codes that differ only in letter case are the same."""
+    return code.casefold() if isinstance(code, str) else code
+
+
+def _colour(position: int) -> str:
+    palette = _PALETTE.split()
+    if position < len(palette):
+        return palette[position]
+    # Irrational steps never repeat a colour, and keep neighbours apart.
+    rgb = colorsys.hsv_to_rgb(position * 0.618034 % 1, 0.45 + position * 0.414214 % 0.5, 0.6 + position * 0.2718 % 0.4)
+    return "#" + bytes(int(255 * part) for part in rgb).hex()

@@ -1,0 +1,43 @@
+"""Notes: what was assumed, repaired or left out on the user's behalf."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+logger = logging.getLogger("sarcover")
+_collected: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+_muted = ContextVar("muted", default=False)
+
+
+def note(text: str) -> None:
+    """Log a note, at warning level so that it shows without any logging set-up."""
+    notes = _collected.get()
+    if _muted.get() or text in (notes or ()):
+        return
+    if notes is not None:
+        notes.append(text)
+    logger.warning(text)
+
+
+@contextmanager
+def collect_notes() -> Iterator[list[str]]:
+    """Gather the notes made inside the block, each once. Nested blocks share one list."""
+    notes = _collected.get()
+    if notes is None:
+        notes = []
+    token = _collected.set(notes)
+    try:
+        yield notes
+    finally:
+        _collected.reset(token)
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """Drop the notes made inside the block, for work that repeats what has been noted already."""
+    token = _muted.set(True)
+    try:
+        yield
+    finally:
+        _muted.reset(token)

@@ -1,0 +1,1 @@
+"""The per-pixel features that learners see."""

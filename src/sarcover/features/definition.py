@@ -1,0 +1,75 @@
+"""Which features to work out, and how."""
+
+import re
+from typing import Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from sarcover.core.settings import Settings
+
+GROUPS = "db", "divergence", "glcm"
+PAPER_MEASURES = "energy", "correlation", "homogeneity", "contrast", "variance"
+MEASURES = (*PAPER_MEASURES, "asm", "entropy", "dissimilarity", "mean", "maximum")
+
+
+class Features(Settings):
+    """The defaults are those of the urban study. `glcm_range` is in dB, and implies equal-width levels."""
+
+    features: tuple[str, ...] = GROUPS
+    speckle: Literal["lee-sigma", "none"] = "lee-sigma"
+    divergence_window: int = Field(15, ge=3, le=101)
+    glcm_measures: tuple[str, ...] = PAPER_MEASURES
+    glcm_window: int = Field(9, ge=3, le=41)
+    glcm_levels: int = Field(32, ge=2, le=256)
+    glcm_distance: int = Field(1, ge=1)
+    glcm_binning: Literal["equal-count", "equal-width"] = "equal-count"
+    glcm_range: tuple[float, float] | None = None
+
+    @field_validator("features", "glcm_measures", mode="before")
+    @classmethod
+    def _choose(cls, value: Any, info: ValidationInfo) -> tuple[str, ...]:
+        known = GROUPS if info.field_name == "features" else MEASURES
+        parts = re.split(r"[,+\s]+", value.strip()) if isinstance(value, str) else value
+        names = [str(name).strip().lower() for name in parts] if isinstance(parts, list | tuple) else []
+        if names == ["all"]:
+            return known
+        if not names or not set(names) <= set(known):
+            raise ValueError(f"choose from {', '.join(known)}, or all")
+        return tuple(dict.fromkeys(names))
+
+    @field_validator("divergence_window", "glcm_window")
+    @classmethod
+    def _odd(cls, value: int) -> int:
+        if value % 2 == 0:
+            raise ValueError("a window needs a centre, so it should be odd")
+        return value
+
+    @field_validator("glcm_range", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        ends = re.split("[,:]", value) if isinstance(value, str) else value
+        if isinstance(ends, list | tuple) and len(ends) != 2:
+            raise ValueError("it should be two numbers in dB, such as -25,0")
+        return ends
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Features":
+        if self.glcm_distance >= self.glcm_window:
+            raise ValueError(
+                f"glcm_distance ({self.glcm_distance}) should be less than glcm_window ({self.glcm_window})"
+            )
+        if self.glcm_range and self.glcm_range[0] >= self.glcm_range[1]:
+            raise ValueError(f"glcm_range {self.glcm_range} should run from low to high")
+        return self
+
+    def suffixes(self) -> list[str]:
+        """What follows the band's name in the name of each of its features."""
+        glcm = [f"glcm_{measure}" for measure in self.glcm_measures]
+        return [name for group in self.features for name in (glcm if group == "glcm" else [group])]
+
+    @property
+    def reach_px(self) -> int:
+        """How far from a pixel another one can change its features."""
+        filtered = 3 if self.speckle != "none" else 0
+        reach = {"db": filtered, "divergence": self.divergence_window // 2, "glcm": filtered + self.glcm_window // 2}
+        return max(reach[group] for group in self.features)

@@ -1,0 +1,1 @@
+"""The only opener of data files. Every write is atomic."""

@@ -1,0 +1,121 @@
+"""Writing Cloud Optimized GeoTIFFs block by block."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+import rasterio.shutil
+from rasterio._err import CPLE_BaseError
+from rasterio.control import GroundControlPoint
+from rasterio.crs import CRS
+from rasterio.errors import RasterioError
+
+from sarcover import engine
+from sarcover.core.grid import Grid
+from sarcover.core.version import __version__
+from sarcover.core.window import Window
+from sarcover.io.atomic import PathLike, atomic, write_failure
+from sarcover.io.raster_file import open_dataset, reserve_cache
+from sarcover.io.stored import StoredBand
+
+SUFFIXES = ".tif", ".tiff"
+TILE_PX = 512
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Everything about a raster file but its pixels."""
+
+    grid: Grid
+    dtype: np.dtype
+    bands: Sequence[StoredBand]
+    tags: Mapping[str, str] = field(default_factory=dict)
+    colours: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+
+
+@contextmanager
+def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Callable[[Window, np.ndarray], None]]:
+    """A function that takes blocks as (band, row, column). The file appears when the `with` block ends.
+
+    Integers are classes: they are compressed, and their overviews never average. Floats are speckle,
+    which compression shrinks by about a tenth for several times the cost, so they are stored as they
+    are, with tiles that are wholly missing left out.
+    """
+    classes = layout.dtype.kind != "f"
+    reserve_cache(0)
+    with atomic(path, overwrite) as draft, rasterio.Env(COG_TMP_COMPRESSION="NONE", GDAL_PAM_ENABLED=False):
+        staged = draft.with_name("staged.tif")
+        try:
+            with _create(staged, layout) as dataset:
+                yield lambda at, block: dataset.write(block, window=((at.row, at.bottom), (at.col, at.right)))
+            _check_complete(staged, sparse=False)
+            rasterio.shutil.copy(
+                staged,
+                draft,
+                driver="COG",
+                blocksize=TILE_PX,
+                compress="DEFLATE" if classes else "NONE",
+                **({"level": 3} if classes else {"sparse_ok": True}),
+                resampling="NEAREST" if classes else "AVERAGE",
+                bigtiff="IF_SAFER",
+                num_threads=engine.current().workers,
+            )
+            _check_complete(draft, sparse=not classes)
+        except (RasterioError, CPLE_BaseError) as error:
+            raise write_failure(path, error.__cause__ or error) from error
+        engine.current().check()
+    # Statistics and overviews that a viewer left beside the old file would be shown for the new one.
+    for suffix in ".aux.xml", ".ovr", ".msk":
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def _create(path: Path, layout: Layout) -> Any:
+    grid = layout.grid
+    place: dict[str, Any] = {"crs": grid.crs}
+    if grid.control_points:
+        place = {"gcps": [GroundControlPoint(*point) for point in grid.control_points], "crs": grid.crs or CRS()}
+    elif not grid.transform.is_identity:
+        place["transform"] = grid.transform
+    dataset = open_dataset(
+        path,
+        "w",
+        driver="GTiff",
+        height=grid.height,
+        width=grid.width,
+        count=len(layout.bands),
+        dtype=layout.dtype,
+        nodata=layout.bands[0].nodata,
+        tiled=True,
+        blockxsize=TILE_PX,
+        blockysize=TILE_PX,
+        interleave="band",
+        photometric="palette" if layout.colours else "minisblack",
+        bigtiff="IF_SAFER",
+        **place,
+    )
+    dataset.update_tags(sarcover_version=__version__, **layout.tags)
+    for index, band in enumerate(layout.bands, 1):
+        dataset.set_band_description(index, band.name)
+        dataset.set_band_unit(index, band.unit)
+        dataset.update_tags(index, **band.tags)
+    if layout.colours:
+        dataset.write_colormap(1, layout.colours)
+    return dataset
+
+
+def _check_complete(path: Path, sparse: bool) -> None:
+    """A write that fails while GDAL closes a file raises nothing, so see that every tile lies in the file."""
+    length = path.stat().st_size
+    with open_dataset(path) as dataset:
+        for band in dataset.indexes:
+            for (row, col), _ in dataset.block_windows(band):
+                offset, size = (
+                    int(dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", bidx=band) or 0)
+                    for item in ("OFFSET", "SIZE")
+                )
+                if offset + size > length or not (size or sparse):
+                    raise OSError("the file was cut short")

@@ -1,0 +1,164 @@
+"""Reading raster files through GDAL, from any number of threads."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.env import get_gdal_config, set_gdal_config
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+
+from sarcover.core.errors import InputError
+from sarcover.core.grid import ControlPoint, Grid
+from sarcover.core.window import Window
+from sarcover.io.atomic import PathLike
+from sarcover.io.stored import Stored, StoredArray, StoredBand
+
+MEGABYTE = 2**20
+
+# Without these, GDAL fills the lost part of a truncated JPEG or PNG and carries on.
+_STRICT = {"GDAL_ERROR_ON_LIBJPEG_WARNING": True, "GDAL_PNG_WHOLE_IMAGE_OPTIM": False}
+_filtering = Lock()
+
+
+class RasterFile(Stored):
+    """A file that GDAL can read. It pickles as a description, and opens the file again where it is used."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = existing(path).absolute()
+        self.name = self.path.name
+        self._idle: list[Any] = []
+        self._lock = Lock()
+        with self._dataset() as dataset:
+            self._describe(dataset)
+            self._check_length(dataset)
+        self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RasterFile, (self.path,)
+
+    def read(self, window: Window) -> np.ma.MaskedArray:
+        area = (window.row, window.bottom), (window.col, window.right)
+        # Strips span the image, so one handle decodes each once for every block beside it.
+        with self._lock if self._striped else nullcontext(), self._dataset() as dataset:
+            values = dataset.read(self._indexes, window=area)
+            if not self.has_mask:
+                return np.ma.MaskedArray(values)
+            opacity = dataset.read(self._alpha, window=area) if self._alpha else dataset.read_masks(1, window=area)
+        return np.ma.MaskedArray(values, np.broadcast_to(opacity == 0, values.shape))
+
+    @contextmanager
+    def _dataset(self) -> Iterator[Any]:
+        """A handle that no other thread is using: the last one returned, whose cache is warm."""
+        try:
+            with rasterio.Env(**_STRICT):
+                try:
+                    dataset = self._idle.pop()
+                except IndexError:
+                    dataset = open_dataset(self.path)
+                yield dataset
+            self._idle.append(dataset)
+        except RasterioError as error:
+            raise InputError(
+                f"Cannot read {self.path} as a raster: {str(error.__cause__ or error).rstrip('.')}. "
+                "If it is damaged or truncated, copy or download it again."
+            ) from error
+
+    def _describe(self, dataset: Any) -> None:
+        if not dataset.count:
+            raise InputError(f"{self.path} holds no bands of its own. Export the image as a GeoTIFF.")
+        alphas = [i for i in dataset.indexes[1:] if dataset.colorinterp[i - 1] == ColorInterp.alpha]
+        self._alpha = alphas[-1] if alphas and dataset.count in (2, 4) else None
+        self._indexes = [i for i in dataset.indexes if i != self._alpha]
+        self.has_mask = bool(self._alpha) or MaskFlags.per_dataset in dataset.mask_flag_enums[0]
+        self.dtype = np.dtype(dataset.dtypes[0].replace("complex_int16", "complex64"))
+        self.tags = _lower(dataset.tags())
+        self.bands = tuple(
+            StoredBand(
+                dataset.descriptions[i - 1] or "",
+                dataset.nodatavals[i - 1],
+                dataset.scales[i - 1],
+                dataset.offsets[i - 1],
+                dataset.units[i - 1] or "",
+                _lower(dataset.tags(i)),
+            )
+            for i in self._indexes
+        )
+        if dataset.colorinterp[0] == ColorInterp.palette:
+            self.palette = np.array(list(dataset.colormap(1).values()), np.uint8)
+        points, crs = dataset.gcps
+        if points and dataset.transform.is_identity:
+            points = tuple(ControlPoint(point.row, point.col, point.x, point.y) for point in points)
+            self.grid = Grid.from_control_points(dataset.height, dataset.width, points, crs or None)
+            self.placed_by_points = self.grid.is_georeferenced
+        elif dataset.transform.is_identity or dataset.transform.is_degenerate:
+            self.grid = Grid(*dataset.shape)
+        else:
+            self.grid = Grid(dataset.height, dataset.width, dataset.transform, dataset.crs or None)
+        block_rows, block_cols = dataset.block_shapes[0]
+        self._striped = block_cols >= dataset.width
+        row_bytes = dataset.width * dataset.count * self.dtype.itemsize
+        reserve_cache(min(row_bytes * (640 + 2 * block_rows), (768 if self._striped else 96) * MEGABYTE))
+
+    def _check_length(self, dataset: Any) -> None:
+        """GDAL reads the lost part of a raw file as zeros."""
+        expected = dataset.count * dataset.height * dataset.width * self.dtype.itemsize
+        packed = dataset.tags(ns="ENVI").get("file_compression") == "1"
+        if dataset.driver == "ENVI" and not packed and self.path.stat().st_size < expected:
+            raise InputError(
+                f"{self.path} is truncated: it has {self.path.stat().st_size:,} bytes where its header "
+                f"promises {expected:,}. Copy or download it again."
+            )
+
+
+def open_stored(source: Any, grid: Grid | None = None) -> Stored:
+    """A path, a NumPy array or an xarray.DataArray. An array lies on `grid`, if that is given."""
+    if not isinstance(source, str | os.PathLike):
+        return StoredArray(source, grid)
+    path = Path(source)
+    if path.suffix.lower() == ".hdr":
+        beside = (path.with_suffix(suffix) for suffix in ("", ".img", ".dat", ".bin", ".raw", ".bsq"))
+        path = next((candidate for candidate in beside if candidate.is_file()), path)
+    return RasterFile(path)
+
+
+def existing(path: PathLike) -> Path:
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the name and the folder.")
+    return path
+
+
+def open_dataset(path: Path, mode: str = "r", **options: Any) -> Any:
+    with unplaced_allowed():
+        return rasterio.open(path, mode, **options)
+
+
+@contextmanager
+def unplaced_allowed() -> Iterator[None]:
+    """Silence rasterio about images with no georeference. Threads share the warning filters, hence the lock."""
+    with _filtering, warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        yield
+
+
+_reserved = 0
+
+
+def reserve_cache(size_bytes: int) -> None:
+    """Size GDAL's block cache to a row of blocks. Its default, 5% of memory, would fill up on any large scene."""
+    global _reserved
+    if "GDAL_CACHEMAX" not in os.environ:
+        _reserved = max(_reserved, size_bytes + 16 * MEGABYTE)
+        if get_gdal_config("GDAL_CACHEMAX") != _reserved:
+            set_gdal_config("GDAL_CACHEMAX", _reserved)
+
+
+def _lower(tags: dict[str, str]) -> dict[str, str]:
+    return {key.lower(): value for key, value in tags.items()}

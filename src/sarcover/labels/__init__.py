@@ -1,0 +1,1 @@
+"""From a user's label file to a ClassMap on a scene's grid."""

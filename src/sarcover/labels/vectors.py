@@ -1,0 +1,111 @@
+"""Labels from polygons, lines and points."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sarcover import engine
+from sarcover.core.errors import LabelError, listing
+from sarcover.core.grid import Grid
+from sarcover.core.legend import Code, Legend
+from sarcover.core.notes import note
+from sarcover.core.runs import runs
+from sarcover.core.window import Window
+from sarcover.io.tiles import TILE_PX, TileStore
+from sarcover.io.vector_file import read_layers
+from sarcover.labels.fields import Choice, choose_field, choose_layer
+from sarcover.labels.geometry import place, source_name
+from sarcover.labels.source import LabelOptions, Source
+from sarcover.rasters.burning import Shapes, box
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
+
+
+class VectorSource(Source):
+    unit = "shapes"
+
+    def __init__(self, source: Any, grid: Grid, options: LabelOptions, legend: Legend | None) -> None:
+        self.name, self.grid, self.presence = source_name(source), grid, options.presence
+        layers = read_layers(source, options.layer, options.encoding, near=grid)
+        if self.presence and len(layers) > 1:
+            raise LabelError(
+                f"{self.name} has several layers: {listing(layer.name for layer in layers)}. Choose one with --layer."
+            )
+        layer = choose_layer(layers, self.name, options.field, legend)
+        shapes = place(layer.frame, grid, self.name, options.labels_crs)
+        if self.presence:
+            choice = Choice("", [1] * len(shapes))
+        else:
+            choice = choose_field(layer.frame, self.name, options.field, legend)
+            if not options.field and (len(layers) > 1 or len(layer.frame.columns) > 2):
+                where = f" of the layer {layer.name!r}" if len(layers) > 1 else ""
+                note(f"{self.name}: the classes were read from the field {choice.field!r}{where}. --field overrides.")
+        self.legend = _own_legend(choice, layer.frame)
+        here = ~shapely.is_missing(shapes)
+        classed = np.array([code is not None for code in choice.codes])
+        blank = np.count_nonzero(layer.frame.geometry.isna() | layer.frame.geometry.is_empty)
+        for count, lack in (blank, "geometry"), (np.count_nonzero(here & ~classed), "class"):
+            if count:
+                note(f"{self.name}: lost {count:,} features that have no {lack}.")
+        self.shapes = shapes[here & classed]
+        self.codes: list[Any] = [choice.codes[index] for index in np.flatnonzero(here & classed)]
+        self.amounts = dict(Counter(self.codes))
+
+    def to_map(self, legend: Legend, positions: Mapping[Code, int]) -> ClassMap:
+        classes = np.array([positions.get(code, NO_CLASS) for code in self.codes], np.int16)
+        order = np.argsort(classes, kind="stable")[np.count_nonzero(classes == NO_CLASS) :]
+        rest = legend.ids.index(0) if self.presence else NO_CLASS
+        return _Burnt(self.name, self.grid, legend, self.shapes[order], np.append(classes[order], np.int16(rest)))
+
+
+class _Burnt(ClassMap):
+    """Shapes, in order of class, burnt once into a store. `classes` ends with that of all other ground."""
+
+    def __init__(self, name: str, grid: Grid, legend: Legend, shapes: np.ndarray, classes: np.ndarray) -> None:
+        self.name, self.grid, self.legend = name, grid, legend
+        self.store = TileStore(grid.window, np.int16)
+        indexed = Shapes(shapes)
+
+        def burn_tile(tile: Window) -> tuple[np.ndarray, int]:
+            # A pixel's first shape has its lowest class and its last the highest, so they differ in a conflict.
+            lowest, highest = indexed.first_and_last(tile)
+            result = classes[highest]
+            conflict = result != classes[lowest]
+            result[conflict] = NO_CLASS
+            self.store.put(tile, result)
+            return np.union1d(runs(highest)[0], runs(lowest)[0]), int(np.count_nonzero(conflict))
+
+        seen, conflicts = np.zeros(len(shapes) + 1, bool), 0
+        for shown, count in engine.run(burn_tile, grid.window.tiles(TILE_PX), "Rasterising labels"):
+            seen[shown] = True
+            conflicts += count
+        if conflicts:
+            note(
+                f"{name}: {conflicts:,} pixels lie in overlapping shapes of different classes, and were left "
+                f"unlabelled."
+            )
+        if lost := np.count_nonzero(
+            ~seen[:-1] & shapely.within(shapes, box(grid.window)) & (shapely.area(shapes) < shapely.length(shapes))
+        ):
+            note(f"{name}: lost {lost:,} shapes that are too small or thin to hold a pixel's centre.")
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.store.read(window)
+
+
+def _own_legend(choice: Choice, frame: Any) -> Legend | None:
+    if choice.names is None:
+        return None
+    names = {
+        code: name and str(name) for code, name in zip(choice.codes, choice.names, strict=True) if isinstance(code, int)
+    }
+    column = next((frame[key] for key in ("colour", "color") if key in frame.columns), ())
+    colours = {
+        code: text.lower()
+        for code, text in zip(choice.codes, column, strict=False)
+        if isinstance(code, int) and re.fullmatch("#[0-9a-fA-F]{6}", str(text))
+    }
+    return Legend.of({id: name or None for id, name in names.items()}, colours)

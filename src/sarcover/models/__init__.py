@@ -1,0 +1,1 @@
+"""Models, their presets, their learners and their saved format."""

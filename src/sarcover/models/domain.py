@@ -1,0 +1,212 @@
+"""What a model was trained on, and whether a new scene is like it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sarcover.core.errors import MismatchError
+from sarcover.core.notes import note
+from sarcover.core.settings import Settings
+from sarcover.core.window import Window
+from sarcover.features.definition import Features
+from sarcover.features.stack import FeatureStack
+from sarcover.radar.speckle import LEE_SIGMA, LeeSigma
+from sarcover.radar.survey import measure
+from sarcover.rasters.raster import Averaged, Raster
+from sarcover.rasters.scene import Scene
+from sarcover.units.pixels import Pixels
+
+SIZE_TOLERANCE = 1.5
+# Shares of a scene's values outside the training range that earn a note and a refusal.
+OUTSIDE_NOTED, OUTSIDE_REFUSED = 0.25, 0.9
+SHIFT_NOTED_DB = 4.0
+SWAP_MARGIN_DB = 3.0
+
+
+class Conformed(NamedTuple):
+    """A scene with the model's bands, and the same at the model's pixel size, `factor` times coarser."""
+
+    scene: Scene
+    working: Scene
+    factor: int
+
+    def pixels(self, features: Features, edges: np.ndarray) -> Pixels:
+        return Pixels(self.scene, FeatureStack(self.working, features, edges), self.factor)
+
+
+class Domain(Settings):
+    """`levels_db` holds percentiles 0 to 100 of each band."""
+
+    bands: tuple[str, ...]
+    quantity: str
+    radar_band: str | None
+    pixel_size_m: float | None
+    speckle_filter: str | None
+    looks: tuple[float, ...]
+    levels_db: tuple[tuple[float, ...], ...]
+
+    @classmethod
+    def of(cls, scenes: Sequence[Scene]) -> "Domain":
+        """What several training scenes can share: the best-named one's bands, and the coarsest one's pixels."""
+        first = next((scene for scene in scenes if _named(scene.raster.names)), scenes[0])
+        return cls(
+            bands=first.raster.names,
+            quantity=first.bands[0].quantity,
+            radar_band=next((scene.radar_band for scene in scenes if scene.radar_band), None),
+            pixel_size_m=max((scene.grid.pixel_size_m or 0 for scene in scenes), default=0) or None,
+            speckle_filter=next((scene.speckle_filter for scene in scenes if scene.speckle_filter), None),
+            looks=[band.looks for band in first.bands],
+            levels_db=first.levels_db.tolist(),
+        )
+
+    def conform(self, scene: Scene, force: bool = False, training: bool = False) -> Conformed:
+        """Convert what can be converted, and refuse what would give a wrong map, unless `force`.
+
+        Training scenes may differ in brightness as much as their ground does.
+        """
+        scene.require_pixels()
+        scene = self._match_bands(scene, force)
+        size_m, factor = scene.grid.pixel_size_m, 1
+        if size_m and self.pixel_size_m and self.pixel_size_m > SIZE_TOLERANCE * 1.01 * size_m:
+            factor = round(self.pixel_size_m / size_m)
+            note(
+                f"{scene.name} has {size_m:.3g} m pixels and the model {self.pixel_size_m:.3g} m, so {factor} x "
+                f"{factor} of them were averaged in power."
+            )
+        working = scene if factor == 1 else measure(Averaged(scene.raster, factor), scene.name, scene.units)
+        if self.speckle_filter == LEE_SIGMA and not scene.speckle_filter:
+            note(f"{scene.name} was put through {LEE_SIGMA}, as the model's training data had been.")
+            working = measure(LeeSigma(working), scene.name, scene.units)
+        outside = self._share_outside(working)
+        problems = self._problems(working, 0 if training and outside < 1 else outside)
+        for problem in problems:
+            if not force:
+                raise MismatchError(f"{problem} --force goes ahead all the same.")
+            note(problem)
+        if not problems and not training:
+            self._note_differences(working, outside)
+        return Conformed(scene, working, factor)
+
+    def _match_bands(self, scene: Scene, force: bool) -> Scene:
+        names, wanted = scene.raster.names, ", ".join(self.bands)
+        if _named(names) and _named(self.bands):
+            position = {name.casefold(): index for index, name in enumerate(names)}
+            if all(name.casefold() in position for name in self.bands):
+                return _select(scene, [position[name.casefold()] for name in self.bands], self.bands)
+            if all(re.fullmatch("[HV]{2}", name) for name in (*names, *self.bands)) or position.keys() & {
+                name.casefold() for name in self.bands
+            }:
+                raise MismatchError(
+                    f"{scene.name} has the bands {', '.join(names)}, but the model needs {wanted}. Train a model "
+                    "on these bands or, if they are wrongly named, rename them with --bands."
+                )
+        if len(names) != len(self.bands):
+            raise MismatchError(
+                f"{scene.name} has {len(names)} bands, but the model needs {len(self.bands)} ({wanted}). "
+                f"Choose them with --bands."
+            )
+        if len(names) > 1:
+            order = self._better_order(scene)
+            if order and not force:
+                raise MismatchError(
+                    f"The bands of {scene.name} cannot be matched by name, and their levels fit the model ({wanted}) "
+                    f"far better "
+                    f"swapped. Reorder them with --bands {','.join(str(index + 1) for index in order)}, name them "
+                    f"with --bands, or insist with --force."
+                )
+            if names != list(self.bands):
+                note(f"The bands of {scene.name} were matched to the model's ({wanted}) by position.")
+        return _select(scene, list(range(len(names))), self.bands)
+
+    def _better_order(self, scene: Scene) -> list[int] | None:
+        """An order of the bands that fits clearly better. Levels are taken from their mean, which the ground moves."""
+        own, found = (medians - medians.mean() for medians in (np.array(self.levels_db)[:, 50], scene.levels_db[:, 50]))
+        order = np.argsort(found)[np.argsort(np.argsort(own))]
+        as_given, best = np.abs(found - own).sum(), np.abs(found[order] - own).sum()
+        return order.tolist() if as_given > max(2 * best, best + SWAP_MARGIN_DB) else None
+
+    def _share_outside(self, scene: Scene) -> float:
+        """The largest share of any band's values that is outside the training data's 1st to 99th percentile."""
+        levels = np.array(self.levels_db)
+        return float(
+            ((scene.levels_db < levels[:, [1]] - 0.5) | (scene.levels_db > levels[:, [99]] + 0.5)).mean(axis=1).max()
+        )
+
+    def _problems(self, scene: Scene, outside: float) -> list[str]:
+        problems, size_m = [], scene.grid.pixel_size_m
+        if scene.radar_band and self.radar_band and scene.radar_band != self.radar_band:
+            problems.append(
+                f"{scene.name} is {scene.radar_band}-band, but the model's radar frequency is {self.radar_band}-band. "
+                f"Train a model for this sensor."
+            )
+        if size_m and self.pixel_size_m and size_m > SIZE_TOLERANCE * 1.01 * self.pixel_size_m:
+            problems.append(
+                f"{scene.name} has a pixel size of {size_m:.3g} m, much coarser than the model's "
+                f"{self.pixel_size_m:.3g} m. Train a model at this resolution."
+            )
+        if scene.speckle_filter and scene.speckle_filter != self.speckle_filter:
+            problems.append(
+                f"{scene.name} has been through the speckle filter {scene.speckle_filter}, and the model's training "
+                f"data had not. Use the unfiltered scene."
+            )
+        if (scene.bands[0].quantity == "picture") != (self.quantity == "picture"):
+            kinds = {True: "an uncalibrated picture", False: "calibrated"}
+            picture = self.quantity == "picture"
+            problems.append(
+                f"{scene.name} is {kinds[not picture]}, but the model's training data was {kinds[picture]}, so their "
+                f"values cannot be compared. Check --units."
+            )
+        elif outside >= OUTSIDE_REFUSED:
+            problems.append(
+                f"The values of {scene.name} lie almost wholly outside the training range ({self._medians(scene)}). "
+                f"It was read as "
+                f"{scene.units}; the likely cause is other units or a missing calibration. Check --units."
+            )
+        return problems
+
+    def _note_differences(self, scene: Scene, outside: float) -> None:
+        shift_db = np.abs(scene.levels_db[:, 50] - np.array(self.levels_db)[:, 50]).max()
+        if outside >= OUTSIDE_NOTED or shift_db >= SHIFT_NOTED_DB:
+            note(
+                f"{scene.name} differs from the training data in brightness ({self._medians(scene)}), and "
+                f"{outside:.0%} of it is outside the training range. Check the map."
+            )
+        looks = np.array([band.looks for band in scene.bands], float) / self.looks
+        if np.abs(np.log2(looks)).max() > 1:
+            note(
+                f"{scene.name} has {scene.bands[0].looks:.3g} looks where the training data had {self.looks[0]:.3g}, "
+                f"so its texture differs. Check the map."
+            )
+        if self.speckle_filter and not scene.speckle_filter:
+            note(
+                f"The model's training data had been through the speckle filter {self.speckle_filter}, and "
+                f"{scene.name} has not."
+            )
+        if self.pixel_size_m and not scene.grid.pixel_size_m:
+            note(f"{scene.name} has no pixel size to check against the model's {self.pixel_size_m:.3g} m.")
+
+    def _medians(self, scene: Scene) -> str:
+        medians = zip(self.bands, scene.levels_db[:, 50], self.levels_db, strict=True)
+        return "; ".join(f"{name} median {found:.1f} dB against {own[50]:.1f}" for name, found, own in medians)
+
+
+def _named(names: Sequence[str]) -> bool:
+    return list(names) != [f"b{number + 1}" for number in range(len(names))]
+
+
+def _select(scene: Scene, order: list[int], names: Sequence[str]) -> Scene:
+    if scene.raster.names == list(names) and order == sorted(order):
+        return scene
+    return replace(scene, raster=_Selected(scene.raster, order, names), levels_db=scene.levels_db[order])
+
+
+class _Selected(Raster):
+    def __init__(self, source: Raster, order: list[int], names: Sequence[str]) -> None:
+        self.source, self.order, self.grid, self.tags = source, order, source.grid, source.tags
+        self.bands = tuple(replace(source.bands[index], name=name) for index, name in zip(order, names, strict=True))
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.source.read(window)[self.order]

@@ -1,0 +1,87 @@
+"""What training leaves behind."""
+
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from platform import python_version
+from typing import Any
+
+import numpy as np
+import rasterio
+
+from sarcover.core.errors import listing
+from sarcover.core.legend import Legend
+from sarcover.core.notes import note
+from sarcover.core.version import __version__
+from sarcover.models.domain import Domain
+from sarcover.models.ensemble import Ensemble
+from sarcover.models.examples import Examples
+from sarcover.models.recipe import Recipe
+from sarcover.radar.survey import percentiles
+
+HISTOGRAM_BINS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The parts that predict, and a description of the training data for reports.
+
+    `classes` is the position in the legend of each of the ensemble's classes. `histograms` is
+    (feature, class, bin), over each feature's `histogram_ranges`. `record` is plain JSON.
+    """
+
+    legend: Legend
+    domain: Domain
+    ensemble: Ensemble
+    classes: np.ndarray
+    grey_edges: np.ndarray
+    importance: np.ndarray
+    histograms: np.ndarray
+    histogram_ranges: np.ndarray
+    record: dict[str, Any]
+
+
+def fit(recipe: Recipe, examples: Examples, seed: int) -> Fitted:
+    """Draw pixels, fit the grey levels to them, work out their features and train the learner."""
+    sample = examples.sample(recipe.sampling.samples, seed)
+    examples.require_two_classes(sample.counts)
+    edges, levels_db = examples.fit_levels(sample, recipe.features)
+    table = sample.table(examples.pixels(recipe.features, edges), "Computing features")
+    present, classes = np.unique(sample.classes, return_inverse=True)
+    ensemble, importance = recipe.learner.fit(table, classes, recipe.sampling.weights(classes), seed)
+    absent = [entry.name for entry, count in zip(examples.legend, sample.counts, strict=True) if not count]
+    if absent:
+        note(f"No pixel is labelled {listing(absent)}, so the model will never map that.")
+    ranges = np.array([percentiles(values, [0.5, 99.5]) for values in table])
+    record = {
+        "scenes": [entry.scene.name for entry in examples.scenes],
+        "labels": [layer.name for layer in examples.labels],
+        "labelled_pixels": sample.counts.tolist(),
+        "samples": len(classes),
+        "simulated": any(entry.scene.raster.tags.get("simulated") for entry in examples.scenes),
+        "versions": versions(),
+    }
+    return Fitted(
+        examples.legend,
+        examples.domain.model_copy(update={"levels_db": tuple(map(tuple, levels_db.round(3).tolist()))}),
+        ensemble,
+        present.astype(np.int16),
+        edges,
+        importance.astype(np.float32),
+        np.array([_histogram(values, classes, *ends) for values, ends in zip(table, ranges, strict=True)]),
+        ranges,
+        record,
+    )
+
+
+def _histogram(values: np.ndarray, classes: np.ndarray, low: float, high: float) -> np.ndarray:
+    inside = (values >= low) & (values <= high)
+    bins = np.minimum((values[inside] - low) / (high - low or 1) * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(int)
+    counts = np.bincount(classes[inside] * HISTOGRAM_BINS + bins, minlength=(classes.max() + 1) * HISTOGRAM_BINS)
+    return counts.reshape(-1, HISTOGRAM_BINS).astype(np.int32)
+
+
+def versions() -> dict[str, str]:
+    """The releases that a result depends on."""
+    names = "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "rasterio"
+    libraries = {name: found.version for name in names for found in distributions(name=name)}
+    return {"sarcover": __version__, "python": python_version(), **libraries, "gdal": rasterio.__gdal_version__}

@@ -1,0 +1,155 @@
+"""The tree learners. scikit-learn and XGBoost train them; the kernel predicts."""
+
+import time
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from sarcover import engine
+from sarcover.core.settings import Settings
+from sarcover.models import conversion
+from sarcover.models.ensemble import Ensemble, fit_bins, to_bins
+
+# Trees are grown in batches with seeds of their own, so that the number of workers changes none of them.
+BATCH_TREES = 20
+
+
+class Learner(Settings, ABC):
+    kind: ClassVar[str]
+
+    def fit(
+        self, table: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
+    ) -> tuple[Ensemble, np.ndarray]:
+        """The ensemble and each feature's share of importance, for (feature, pixel) and classes from 0."""
+        edges = fit_bins(table)
+        samples = np.ascontiguousarray(to_bins(table, edges).T, np.float32)
+        trees, base, importance = self._grow(samples, classes, weights, seed)
+        return Ensemble(edges, *conversion.join(trees, base)), importance / (importance.sum() or 1)
+
+    @abstractmethod
+    def _grow(
+        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
+    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
+        """The trees, the sums that they start from, and each feature's importance."""
+
+    @abstractmethod
+    def propose(self, random: np.random.Generator) -> dict[str, Any]:
+        """Settings for a search to try."""
+
+    def for_search(self) -> "Learner":
+        """A cheaper learner that ranks settings in the same order."""
+        return self
+
+
+class Forest(Learner):
+    """A random forest. Each tree is grown on a bootstrap of at most `tree_samples` pixels.
+
+    A split chooses among `feature_share` of the features, by default the square root of their number.
+    """
+
+    kind = "forest"
+    trees: int = Field(500, ge=1, le=10_000)
+    depth: int = Field(12, ge=1, le=64)
+    min_leaf: int = Field(1, ge=1)
+    feature_share: float | None = Field(None, gt=0, le=1)
+    tree_samples: int = Field(20_000, ge=100, le=4_000_000)
+
+    def estimator(self, samples: int, trees: int, seed: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
+        return RandomForestClassifier(
+            trees,
+            max_depth=self.depth,
+            min_samples_leaf=self.min_leaf,
+            max_features=self.feature_share or "sqrt",
+            max_samples=min(self.tree_samples, samples),
+            random_state=seed,
+        )
+
+    def _grow(
+        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
+    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
+        def grow(forest: Any) -> tuple[list[conversion.Tree], np.ndarray]:
+            forest.fit(samples, classes, weights)
+            importance = forest.feature_importances_ * len(forest.estimators_)
+            trees = conversion.from_sklearn(forest)
+            del forest.estimators_
+            return trees, importance
+
+        sizes = np.diff([*range(0, self.trees, BATCH_TREES), self.trees]).tolist()
+        seeds = np.random.SeedSequence(seed).generate_state(len(sizes)).tolist()
+        forests = [self.estimator(len(classes), size, own_seed) for size, own_seed in zip(sizes, seeds, strict=True)]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes is greater")
+            batches = list(engine.run(grow, forests, "Growing trees"))
+        trees = [tree for batch, _ in batches for tree in batch]
+        return trees, np.zeros(classes.max() + 1), np.sum([importance for _, importance in batches], axis=0)
+
+    def propose(self, random: np.random.Generator) -> dict[str, Any]:
+        choices: dict[str, list[Any]] = {
+            "depth": [6, 8, 10, 12, 14, 16, 20],
+            "min_leaf": [1, 2, 5, 10, 25],
+            "feature_share": [None, 0.15, 0.3, 0.5, 0.75],
+        }
+        return {key: values[random.integers(len(values))] for key, values in choices.items()}
+
+    def for_search(self) -> "Forest":
+        return self.model_copy(update={"trees": min(self.trees, 2 * BATCH_TREES)})
+
+
+class Boosting(Learner):
+    """Gradient-boosted trees: `trees` rounds, each with one tree for every class."""
+
+    kind = "boosting"
+    trees: int = Field(200, ge=1, le=10_000)
+    depth: int = Field(6, ge=1, le=20)
+    rate: float = Field(0.15, gt=0, le=1)
+    min_leaf: int = Field(1, ge=0)
+    feature_share: float = Field(1.0, gt=0, le=1)
+
+    def booster(self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int) -> Any:
+        import xgboost
+
+        runner, started, rounds = engine.current(), time.monotonic(), self.trees
+
+        class Report(xgboost.callback.TrainingCallback):
+            def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+                runner.report("Boosting", epoch + 1, rounds, started)
+                return False
+
+        parameters = {
+            "objective": "multi:softprob",
+            "num_class": int(classes.max()) + 1,
+            "max_depth": self.depth,
+            "eta": self.rate,
+            "min_child_weight": self.min_leaf,
+            "colsample_bynode": self.feature_share,
+            "seed": seed % 2**31,
+            "nthread": runner.workers,
+        }
+        data = xgboost.QuantileDMatrix(samples, classes, weight=weights, nthread=1)
+        return xgboost.train(parameters, data, rounds, callbacks=[Report()])
+
+    def _grow(
+        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
+    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
+        booster = self.booster(samples, classes, weights, seed)
+        gains = booster.get_score(importance_type="total_gain")
+        importance = np.array([gains.get(f"f{index}", 0.0) for index in range(samples.shape[1])])
+        return *conversion.from_xgboost(booster), importance
+
+    def propose(self, random: np.random.Generator) -> dict[str, Any]:
+        choices: dict[str, list[Any]] = {
+            "trees": [50, 100, 200, 300],
+            "depth": [3, 4, 5, 6, 8],
+            "rate": [0.05, 0.1, 0.15, 0.3],
+            "min_leaf": [1, 3, 10],
+            "feature_share": [0.3, 0.6, 1.0],
+        }
+        return {key: values[random.integers(len(values))] for key, values in choices.items()}
+
+
+LEARNERS: dict[str, type[Learner]] = {learner.kind: learner for learner in (Forest, Boosting)}

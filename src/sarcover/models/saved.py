@@ -1,0 +1,89 @@
+"""The saved model format. Every version that was ever released must go on opening."""
+
+from typing import Any
+
+import numpy as np
+
+from sarcover.core.errors import InputError, SarcoverError
+from sarcover.core.legend import Legend
+from sarcover.features.definition import Features
+from sarcover.io.archive import read_archive, write_archive
+from sarcover.io.atomic import PathLike
+from sarcover.kernels.trees import Trees
+from sarcover.models.domain import Domain
+from sarcover.models.ensemble import Ensemble
+from sarcover.models.fitted import Fitted
+from sarcover.models.learners import LEARNERS
+from sarcover.models.recipe import Recipe
+from sarcover.units.sampling import Sampling
+
+FORMAT, VERSION = "sarcover-model", 1
+_ARRAYS = "classes", "grey_edges", "importance", "histograms", "histogram_ranges"
+
+
+def save(path: PathLike, recipe: Recipe, seed: int, fitted: Fitted, overwrite: bool) -> None:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "preset": recipe.preset,
+        "features": recipe.features.model_dump(),
+        "sampling": recipe.sampling.model_dump(),
+        "learner": {"kind": recipe.learner.kind, **recipe.learner.model_dump()},
+        "seed": seed,
+        "legend": fitted.legend.to_json(),
+        "domain": fitted.domain.model_dump(),
+        "scale": fitted.ensemble.scale,
+        "record": fitted.record,
+    }
+    arrays = {name: getattr(fitted, name) for name in _ARRAYS} | {"bin_edges": fitted.ensemble.edges}
+    write_archive(path, document, arrays | fitted.ensemble.trees._asdict(), overwrite)
+
+
+def load(path: PathLike) -> tuple[Recipe, int, Fitted]:
+    document, arrays = read_archive(path)
+    try:
+        if document["format"] != FORMAT:
+            raise ValueError("it is another kind of file")
+        if document["version"] <= VERSION:
+            return _build(document, arrays)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, SarcoverError) as error:
+        raise InputError(
+            f"The model {path} is damaged: {str(error).rstrip('.')}. Copy it again, or train it again."
+        ) from error
+    raise InputError(
+        f"The model {path} has format version {document['version']}, and this release reads up to {VERSION}. "
+        f"Upgrade sarcover."
+    )
+
+
+def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Recipe, int, Fitted]:
+    learner = LEARNERS[document["learner"].pop("kind")](**document["learner"])
+    recipe = Recipe(
+        str(document["preset"]), Features(**document["features"]), Sampling(**document["sampling"]), learner
+    )
+    trees = Trees(*(arrays[name] for name in Trees._fields))
+    fitted = Fitted(
+        legend=Legend.from_json(document["legend"]),
+        domain=Domain(**document["domain"]),
+        ensemble=Ensemble(arrays["bin_edges"], trees, float(document["scale"])),
+        record=dict(document["record"]),
+        **{name: arrays[name] for name in _ARRAYS},
+    )
+    bands, classes = len(fitted.domain.bands), len(fitted.classes)
+    features = bands * len(recipe.features.suffixes())
+    fitted.ensemble.check(features, classes)
+    shapes = (
+        (fitted.grey_edges.shape, (bands, recipe.features.glcm_levels - 1)),
+        (np.shape(fitted.domain.levels_db), (bands, 101)),
+        (np.shape(fitted.domain.looks), (bands,)),
+        (np.shape(fitted.record["labelled_pixels"]), (len(fitted.legend),)),
+        (fitted.classes.shape, (classes,)),
+        (fitted.importance.shape, (features,)),
+        (fitted.histograms.shape[:-1], (features, classes)),
+        (fitted.histogram_ranges.shape, (features, 2)),
+    )
+    if any(found != expected for found, expected in shapes):
+        raise ValueError("its arrays do not fit its description")
+    if fitted.classes.dtype != np.int16 or not 0 <= fitted.classes.min() <= fitted.classes.max() < len(fitted.legend):
+        raise ValueError("a class is not in its legend")
+    return recipe, int(document["seed"]), fitted

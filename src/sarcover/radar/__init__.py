@@ -1,0 +1,1 @@
+"""Radar physics: looks, speckle filters and simulation."""

@@ -1,0 +1,1 @@
+"""The lazy types that users hold: Raster, Scene and ClassMap."""

@@ -1,0 +1,124 @@
+"""Lazy, immutable rasters of measurements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sarcover import engine
+from sarcover.core.grid import Grid
+from sarcover.core.window import Window
+from sarcover.io.atomic import PathLike, check_output
+from sarcover.io.cog import SUFFIXES, Layout, cog_writer
+from sarcover.io.stored import StoredBand
+from sarcover.rasters import views
+
+
+@dataclass(frozen=True)
+class Band:
+    """A band's name, what it measures (such as power, picture, db, texture or score) and its looks."""
+
+    name: str
+    quantity: str
+    looks: float | None = None
+
+
+class Raster(ABC):
+    """A grid, described bands and `read`. A step is a Raster that wraps another and reads its own halo."""
+
+    grid: Grid
+    bands: tuple[Band, ...]
+    tags: Mapping[str, str] = {}
+
+    @abstractmethod
+    def read(self, window: Window) -> np.ndarray:
+        """A new float32 array of (band, row, column) for a window inside the grid. NaN is missing."""
+
+    def read_padded(self, window: Window) -> np.ndarray:
+        """As `read`, with NaN wherever the window reaches past the grid."""
+        inside = window.clip(self.grid.window)
+        if inside == window:
+            return self.read(window)
+        padded = np.full((len(self.bands), *window.shape), np.nan, np.float32)
+        padded[:, *inside.within(window)] = self.read(inside)
+        return padded
+
+    @property
+    def names(self) -> list[str]:
+        return [band.name for band in self.bands]
+
+    def to_numpy(self) -> np.ndarray:
+        array = np.empty((len(self.bands), *self.grid.shape), np.float32)
+        for window, block in engine.blocks(self.read, self.grid.window, "Computing"):
+            array[:, *window.slices] = block
+        return array
+
+    def to_xarray(self) -> Any:
+        quantities = {band.quantity for band in self.bands}
+        units = {"units": quantities.pop()} if len(quantities) == 1 else {}
+        return views.as_xarray(self.to_numpy(), self.grid, {**self.tags, **units}, self.names)
+
+    def layout(self, tags: Mapping[str, str] | None = None) -> Layout:
+        bands = [
+            StoredBand(
+                band.name,
+                np.nan,
+                unit="dB" if band.quantity == "db" else "",
+                tags={"quantity": band.quantity} | ({"looks": f"{band.looks:.4g}"} if band.looks else {}),
+            )
+            for band in self.bands
+        ]
+        return Layout(self.grid, np.dtype(np.float32), bands, {**self.tags, **(tags or {})})
+
+    def write(self, path: PathLike, overwrite: bool = False, tags: Mapping[str, str] | None = None) -> None:
+        """Write a Cloud Optimized GeoTIFF, with `tags` added to its metadata."""
+        check_output(path, overwrite, SUFFIXES)
+        with cog_writer(path, self.layout(tags), overwrite) as write:
+            for window, block in engine.blocks(self.read, self.grid.window, "Writing"):
+                write(window, block)
+
+    def picture(self, longest_px: int = views.PICTURE_PX) -> np.ndarray:
+        """A small RGBA image: radar power in grey or false colour, anything else by its first band."""
+        step = views.step_px(self.grid, longest_px)
+        radar = self.bands[0].quantity in ("power", "picture")
+        small = Averaged(self, step) if step > 1 else self
+        with engine.running(block_px=max(1, engine.current().block_px // step)):
+            values = small.to_numpy()
+        return views.north_up(views.radar_picture(values) if radar else views.stretch(values[:1]), self.grid)
+
+    def _repr_png_(self) -> bytes:
+        return views.as_png(self.picture())
+
+    def __repr__(self) -> str:
+        return f"<Raster {self.grid.height} x {self.grid.width}: {', '.join(self.names)}>"
+
+
+class Averaged(Raster):
+    """The mean of the valid pixels in each square of `factor`, on the coarser grid."""
+
+    def __init__(self, source: Raster, factor: int) -> None:
+        self.source, self.factor = source, factor
+        self.grid, self.tags = source.grid.coarser(factor), source.tags
+        self.bands = tuple(Band(band.name, band.quantity) for band in source.bands)
+
+    def read(self, window: Window) -> np.ndarray:
+        result = np.empty((len(self.bands), *window.shape), np.float32)
+        for part in window.tiles(max(1, 1024 // self.factor)):
+            result[:, *part.within(window)] = self._average(part)
+        return result
+
+    def _average(self, window: Window) -> np.ndarray:
+        factor = self.factor
+        fine = self.source.read_padded(Window(*(factor * part for part in window)))
+        valid = ~np.isnan(fine)
+        fine[~valid] = 0
+
+        def total(values: np.ndarray) -> Any:
+            # Slices add in one fixed order, where a reduction's order would follow the window's shape.
+            rows: Any = sum(values[:, start::factor].astype(np.float64) for start in range(factor))
+            return sum(rows[:, :, start::factor] for start in range(factor))
+
+        with np.errstate(invalid="ignore"):
+            return total(fine) / total(valid)

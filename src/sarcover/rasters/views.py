@@ -1,0 +1,62 @@
+"""Rasters as pictures and as xarray objects."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sarcover.core.grid import Grid
+from sarcover.kernels.decibels import to_db
+
+PICTURE_PX = 900
+
+
+def step_px(grid: Grid, longest_px: int) -> int:
+    return -(-max(grid.shape) // longest_px)
+
+
+def north_up(picture: np.ndarray, grid: Grid) -> np.ndarray:
+    return picture[::-1] if grid.is_georeferenced and grid.transform.e > 0 else picture
+
+
+def stretch(values: np.ndarray) -> np.ndarray:
+    """One band or three as RGBA, each from its 2nd to its 98th percentile. Missing ground is clear."""
+    valid = np.isfinite(values).all(axis=0)
+    rgba = np.zeros((*valid.shape, 4), np.uint8)
+    if valid.any():
+        shown = values[:, valid].T
+        low, high = np.percentile(shown, [2, 98], axis=0)
+        rgba[valid, :3] = 255 * np.clip((shown - low) / np.maximum(high - low, 1e-12), 0, 1)
+        rgba[valid, 3] = 255
+    return rgba
+
+
+def radar_picture(power: np.ndarray) -> np.ndarray:
+    """Power in dB: one band in grey, two as first, second and first again, more by their first three."""
+    return stretch(to_db(power[{1: [0], 2: [0, 1, 0]}.get(len(power), [0, 1, 2])]))
+
+
+def as_png(rgba: np.ndarray) -> bytes:
+    from PIL import Image
+
+    buffer = io.BytesIO()
+    Image.fromarray(rgba).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def as_xarray(array: np.ndarray, grid: Grid, attrs: Mapping[str, Any], names: Sequence[str] = ()) -> Any:
+    """A DataArray georeferenced as rioxarray and odc-geo expect."""
+    import xarray
+
+    transform = grid.transform
+    reference = {"GeoTransform": " ".join(map(repr, transform.to_gdal()))}
+    if grid.crs is not None:
+        reference["crs_wkt"] = reference["spatial_ref"] = grid.crs.to_wkt()
+    coords: dict[str, Any] = {"spatial_ref": ((), 0, reference)}
+    if transform.b == transform.d == 0:
+        coords["y"] = transform.f + transform.e * (np.arange(grid.height) + 0.5)
+        coords["x"] = transform.c + transform.a * (np.arange(grid.width) + 0.5)
+    if names:
+        coords["band"] = list(names)
+    return xarray.DataArray(array, coords, ("band", "y", "x")[-array.ndim :], attrs=dict(attrs))

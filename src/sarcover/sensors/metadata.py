@@ -1,0 +1,85 @@
+"""What an image's tags and band names say about it."""
+
+import re
+from bisect import bisect
+from collections.abc import Mapping
+
+from sarcover.io.stored import StoredBand
+
+# Each radar band's upper limit, in GHz.
+RADAR_BANDS = {"P": 1, "L": 2, "S": 4, "C": 8, "X": 12, "Ku": 18, "K": 27, "Ka": 40}
+
+_UNIT_TAGS = "quantity", "units", "unit", "sar_units"
+_UNIT_WORDS = {
+    "db": {"db", "decibel", "decibels"},
+    "amplitude": {"amplitude", "amp", "magnitude"},
+    "power": {"power", "intensity"},
+    "picture": {"picture"},
+}
+_MISSIONS = {"sentinel-?1|radarsat": "C", "iceye|capella|cosmo|terrasar|umbra": "X", "alos|saocom": "L"}
+_NOT_RADAR = {"angle", "incidence", "mask", "datamask", "alpha", "dem", "elevation", "layover", "shadow"}
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall("[a-z]+", text.casefold()))
+
+
+def polarisation(name: str) -> str | None:
+    """The one polarisation in a name such as `Sigma0_VV_db`."""
+    found = words(name) & {"vv", "vh", "hh", "hv"}
+    return found.pop().upper() if len(found) == 1 else None
+
+
+def is_auxiliary(band: StoredBand) -> bool:
+    """Whether a band's name says that it is a layer beside the backscatter, such as the incidence angle."""
+    return not polarisation(band.name) and bool(words(band.name) & _NOT_RADAR or "incidence" in band.name.lower())
+
+
+def stated_units(band: StoredBand, tags: Mapping[str, str]) -> str | None:
+    """The units that a band's own unit, its tags, the file's tags or its name state, in that order."""
+    stated = [band.unit, *(source.get(key, "") for source in (band.tags, tags) for key in _UNIT_TAGS)]
+    for text in *stated, band.name:
+        for units, spellings in _UNIT_WORDS.items():
+            # A band that is merely called "intensity" may be in any units.
+            if words(text) & spellings and (units != "power" or text in stated):
+                return units
+    return "power" if any("linear" in words(text) for text in stated) else None
+
+
+def stated_looks(band: StoredBand, tags: Mapping[str, str]) -> float | None:
+    values = (_number(source.get(key)) for source in (band.tags, tags) for key in ("looks", "enl"))
+    return next((value for value in values if value and 0.1 <= value <= 1e4), None)
+
+
+def acquisition(tags: Mapping[str, str]) -> dict[str, str]:
+    """The tags that a scene carries on: `radar_band`, `speckle_filter` and `simulated`, where they are known."""
+    speckle = (tags.get("speckle_filter") or tags.get("speckle") or "none").strip().lower()
+    found = {
+        "radar_band": _radar_band(tags),
+        "speckle_filter": None if speckle == "none" else re.sub("[ _]", "-", speckle),
+        "simulated": tags.get("simulated"),
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def radar_band_letter(text: str) -> str | None:
+    letter = text.strip().lower().removesuffix("band").strip(" -_").capitalize()
+    return letter if letter in RADAR_BANDS else None
+
+
+def _radar_band(tags: Mapping[str, str]) -> str | None:
+    for key, value in tags.items():
+        if words(key) in ({"radar", "band"}, {"frequency", "band"}, {"sar", "frequency", "band"}):
+            return radar_band_letter(value)
+        if "frequency" in key and words(key) <= {"frequency", "radar", "sar", "center", "centre", "ghz", "mhz", "hz"}:
+            number = _number(value) or 0
+            for gigahertz in number, number / 1e3, number / 1e9:
+                if 0.2 < gigahertz < 40:
+                    return list(RADAR_BANDS)[bisect(list(RADAR_BANDS.values()), gigahertz)]
+    mission = " ".join(tags.get(key, "") for key in ("mission", "platform", "satellite", "sensor")).lower()
+    return next((letter for pattern, letter in _MISSIONS.items() if re.search(pattern, mission)), None)
+
+
+def _number(text: str | None) -> float | None:
+    match = re.match(r"\s*\d+(\.\d*)?([eE][+-]?\d+)?", text or "")
+    return float(match[0]) if match else None

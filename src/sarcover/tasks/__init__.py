@@ -1,0 +1,1 @@
+"""One request type and one function per verb: the single path behind every interface."""

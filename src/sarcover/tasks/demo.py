@@ -1,0 +1,39 @@
+"""The verb `demo`: the main job, on the simulated town."""
+
+from pathlib import Path
+
+from sarcover.assess.validation import Validation
+from sarcover.io.atomic import check_output
+from sarcover.labels.source import LabelOptions
+from sarcover.radar.city import simulate_city
+from sarcover.tasks import predict, train
+from sarcover.tasks.request import Outcome, Request
+
+
+class Demo(Request):
+    output: Path
+    seed: int = 0
+
+
+def run(request: Demo) -> Outcome:
+    overwrite = request.overwrite
+    model, classes, report = (
+        check_output(request.output / name, overwrite) for name in ("model.sarcover", "map.tif", "report.html")
+    )
+    city = simulate_city(request.output / "simulated", request.seed, overwrite=overwrite)
+    trained = train.run(
+        train.Train(
+            scenes=(city.fine,),
+            labels=(city.labels,),
+            output=model,
+            report=report,
+            settings={"trees": 100},
+            seed=request.seed,
+            validation=Validation(folds=3),
+            label_options=LabelOptions(legend="urban-atlas-7"),
+            overwrite=overwrite,
+        )
+    )
+    predict.run(predict.Predict(model=model, scene=city.fine, output=classes, overwrite=overwrite))
+    text = f"Mapped a simulated town.\n{trained.text}\nWrote {classes}.\nOpen {report} in a browser."
+    return Outcome({**trained.data, "simulated": True, "output": str(request.output), "map": str(classes)}, text)

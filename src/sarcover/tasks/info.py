@@ -1,0 +1,142 @@
+"""The verb `info`."""
+
+from pathlib import Path
+from typing import Any
+
+from sarcover.assess.summary import holds_classes
+from sarcover.core.errors import LabelError, listing
+from sarcover.core.grid import LONLAT, Grid
+from sarcover.io import tables
+from sarcover.io.archive import is_archive
+from sarcover.io.raster_file import existing
+from sarcover.io.stored import Stored
+from sarcover.io.vector_file import is_vector, read_layers
+from sarcover.labels.legends import read_legend
+from sarcover.labels.maps import read_map
+from sarcover.labels.rasters import open_classes
+from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.tasks.labels import describe_classes
+from sarcover.tasks.request import REQUEST_TAG, Outcome, Request
+
+# An 8-bit picture has more grey values than this, and an unmarked label raster fewer classes.
+MOST_CLASSES = 64
+
+
+class Info(Request):
+    path: Path
+    encoding: str | None = None
+    scene_options: SceneOptions = SceneOptions()
+
+
+def run(request: Info) -> Outcome:
+    tables.check_encoding(request.encoding)
+    data = {"path": str(request.path), **_describe(existing(request.path), request)}
+    return Outcome(data, "\n".join(_lines(data)))
+
+
+def _describe(path: Path, request: Info) -> dict[str, Any]:
+    if is_archive(path):
+        from sarcover.models.model import Model
+
+        return {"kind": "model", **Model.load(path).describe()}
+    if is_vector(path, request.encoding):
+        return {"kind": "vectors", "layers": [_layer(*layer) for layer in read_layers(path, encoding=request.encoding)]}
+    try:
+        stored = open_classes(path, request.encoding)
+    except LabelError:
+        rows = tables.read_rows(path, request.encoding, most=3)
+        if not rows or len(rows[-1].cells) > 12:
+            raise
+        return {"kind": "legend", **read_legend(path, request.encoding).to_json()}
+    if any(band.tags.get("quantity") in ("texture", "score") for band in stored.bands):
+        return {
+            "kind": "derived raster",
+            **_grid(stored.grid),
+            "bands": [band.name for band in stored.bands],
+            **_origin(stored),
+        }
+    if request.scene_options == SceneOptions() and holds_classes(stored, MOST_CLASSES):
+        classes = read_map(stored)
+        return {
+            "kind": "classes",
+            **_grid(stored.grid),
+            **describe_classes(classes, classes.counts(), "missing")[0],
+            **_origin(stored),
+        }
+    scene = read_scene(path, **dict(request.scene_options))
+    bands = [
+        {
+            "name": band.name,
+            "looks": band.looks,
+            **{key: round(float(levels[rank]), 1) for key, rank in (("p1_db", 1), ("median_db", 50), ("p99_db", 99))},
+        }
+        if not scene.is_empty
+        else {"name": band.name}
+        for band, levels in zip(scene.bands, scene.levels_db, strict=True)
+    ]
+    radar = {
+        "units": scene.units,
+        "radar_band": scene.radar_band,
+        "speckle_filter": scene.speckle_filter,
+        "empty": scene.is_empty,
+    }
+    return {
+        "kind": "scene",
+        **_grid(scene.grid),
+        "dtype": str(stored.dtype),
+        **radar,
+        "bands": bands,
+        **_origin(stored),
+    }
+
+
+def _grid(grid: Grid) -> dict[str, Any]:
+    size = {"height": grid.height, "width": grid.width, "crs": grid.crs and grid.crs.to_string()}
+    if not grid.pixel_size_m:
+        return size
+    degrees = [round(value, 6) for value in grid.bounds(LONLAT)]
+    return size | {
+        "pixel_size_m": round(grid.pixel_size_m, 3),
+        "bounds": list(grid.bounds()),
+        "bounds_degrees": degrees,
+    }
+
+
+def _origin(stored: Stored) -> dict[str, Any]:
+    return {"simulated": "simulated" in stored.tags, "request": stored.tags.get(REQUEST_TAG)}
+
+
+def _layer(name: str, frame: Any) -> dict[str, Any]:
+    fields = {key: frame[key].dropna().astype(str).unique() for key in frame.columns if key != frame.geometry.name}
+    return {
+        "name": name,
+        "features": len(frame),
+        "geometry": sorted(frame.geom_type.dropna().unique()),
+        "crs": frame.crs and frame.crs.to_string(),
+        "bounds": frame.total_bounds.tolist() if frame.geometry.notna().any() else None,
+        "fields": {key: f"{len(values):,} values: {listing(values, 4)}" for key, values in fields.items()},
+    }
+
+
+def _lines(data: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for key, value in data.items():
+        title = indent + (key.replace("_", " ") if not indent else key)
+        if value is None or value is False or value in ([], {}):
+            continue
+        if isinstance(value, dict):
+            lines += [f"{title}:", *_lines(value, indent + "  ")]
+        elif isinstance(value, list) and isinstance(value[0], dict):
+            nested = any(isinstance(part, dict) for part in value[0].values())
+            rows = [_lines(entry, indent + "  ") for entry in value]
+            lines += [
+                f"{title}:",
+                *(
+                    line
+                    for row in rows
+                    for line in (row if nested else [indent + "  " + ", ".join(map(str.strip, row))])
+                ),
+            ]
+        else:
+            lines.append(f"{title}: {listing(value, 20) if isinstance(value, list) else value}")
+    return lines

@@ -1,0 +1,91 @@
+"""The verb `train`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sarcover import engine
+from sarcover.assess.report import Panel, write_report
+from sarcover.assess.tuning import tune
+from sarcover.assess.validation import Validation, validate
+from sarcover.core.errors import LabelError, SettingError
+from sarcover.core.notes import collect_notes
+from sarcover.io.atomic import check_output
+from sarcover.labels.reading import read_labels
+from sarcover.labels.source import LabelOptions
+from sarcover.models.examples import Examples
+from sarcover.models.model import Model
+from sarcover.models.recipe import Recipe
+from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.tasks.request import REPORT_SUFFIXES, Outcome, Request
+
+
+class Train(Request):
+    """With tuning, its minutes are shared among the folds and the final model."""
+
+    scenes: tuple[Path, ...]
+    labels: tuple[Path, ...]
+    output: Path
+    report: Path | None = None
+    preset: str | None = None
+    recipe: Path | None = None
+    settings: dict[str, Any] = {}  # noqa: RUF012
+    seed: int = 0
+    force: bool = False
+    validation: Validation = Validation()
+    scene_options: SceneOptions = SceneOptions()
+    label_options: LabelOptions = LabelOptions()
+
+
+def run(request: Train) -> Outcome:
+    validation = request.validation
+    inputs = [*request.scenes, *request.labels, request.recipe, validation.test_area, request.label_options.legend]
+    check_output(request.output, request.overwrite, keep=inputs)
+    if request.report:
+        check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
+    model = _unfitted(request)
+    with collect_notes() as notes:
+        scenes = [read_scene(path, **dict(request.scene_options)) for path in request.scenes]
+        examples = Examples.of(
+            scenes, read_labels(request.labels, scenes, **dict(request.label_options)), request.force
+        )
+        accuracy, minutes = None, validation.tune_minutes
+        if validation.test_area is not None:
+            # The area stays unseen, so that the saved model is the very one that was tested.
+            split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+            examples.require_two_classes(examples.where(partial(split.training, 0)).counts(), "outside the test area")
+            if not examples.where(partial(split.testing, 0)).counts().any():
+                raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
+            accuracy, tested = validate(model, examples, split, minutes)
+            model = tested or model
+        else:
+            if validation.folds:
+                split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+                minutes /= split.folds + 1
+                accuracy, _ = validate(model, examples, split, minutes)
+            with engine.stage("Final model"):
+                model = (tune(model, examples, minutes=minutes) if minutes else model).fit(examples)
+        model.save(request.output, request.overwrite)
+        if request.report:
+            panels = [
+                Panel(entry.scene, layer, model.predict(entry))
+                for entry, layer in zip(examples.scenes, examples.labels, strict=True)
+            ]
+            write_report(
+                request.report, accuracy, panels, model, notes, request.record(request.report), request.overwrite
+            )
+    data = {
+        "output": str(request.output),
+        "report": request.report and str(request.report),
+        "model": model.describe(),
+        **(accuracy.to_json() if accuracy else {}),
+    }
+    written = " and ".join(str(path) for path in (request.output, request.report) if path)
+    return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\nWrote {written}.")
+
+
+def _unfitted(request: Train) -> Model:
+    if request.preset and request.recipe:
+        raise SettingError("Give --preset or --recipe, not both. A recipe names its own preset.")
+    recipe = Recipe.read(request.recipe) if request.recipe else Recipe.named(request.preset or "default")
+    return Model(recipe.changed(request.settings), request.seed)
