@@ -15,6 +15,7 @@ MAX_ID = 2**31 - 1
 # A class as a file spells it, after `as_code`.
 Code = int | str
 
+_GREY = "#d9d9d9"
 _PALETTE = (
     "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b #e377c2 #7f7f7f #bcbd22 #17becf "
     "#aec7e8 #ffbb78 #98df8a #ff9896 #c5b0d5 #c49c94 #f7b6d2 #393b79 #dbdb8d #9edae5"
@@ -57,8 +58,10 @@ class Legend:
     @classmethod
     def of(cls, names: Mapping[int, str | None], colours: Mapping[int, str] | None = None, **rest: Any) -> "Legend":
         """A legend from ids and names. What has no name is called by its id; what has no colour gets one."""
+        # Class 0 is nearly always the background.
+        zero = 0 in names
         classes = tuple(
-            Class(id, names[id] or str(id), (colours or {}).get(id) or _colour(position))
+            Class(id, names[id] or str(id), (colours or {}).get(id) or (_colour(position - zero) if id else _GREY))
             for position, id in enumerate(sorted(names))
         )
         return cls(classes, **rest)
