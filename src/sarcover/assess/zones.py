@@ -95,24 +95,8 @@ class Zones:
         """Each zone that meets the window, with its pixels there and their cover."""
         if self.shapes is None:
             return [(0, slice(None), np.ones(window.height * window.width))]
-        import geopandas
-        import shapely
-        from exactextract import exact_extract
-        from exactextract.raster import NumPyRasterSource
+        from sarcover.assess.coverage import covered_pixels
 
-        numbers = self.shapes.near(window)
-        if not numbers.size:
-            return []
-        # exactextract counts y upwards.
-        flipped = geopandas.GeoDataFrame(
-            geometry=shapely.transform(self.shapes.shapes[numbers], lambda xy: xy * [1, -1])
-        )
-        raster = NumPyRasterSource(
-            np.zeros(window.shape, np.uint8), window.col, -window.bottom, window.right, -window.row
-        )
-        found = (feature["properties"] for feature in exact_extract(raster, flipped, ["cell_id", "coverage"]))
-        return [
-            (zone, own["cell_id"], own["coverage"])
-            for zone, own in zip(numbers.tolist(), found, strict=True)
-            if len(own["cell_id"])
-        ]
+        numbers = self.shapes.near(window).tolist()
+        found = covered_pixels(self.shapes.shapes[numbers], window) if numbers else []
+        return [(zone, cells, cover) for zone, (cells, cover) in zip(numbers, found, strict=True) if len(cells)]
