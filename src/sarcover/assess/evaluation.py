@@ -10,10 +10,10 @@ from sarcover import engine
 from sarcover.assess.accuracy import Report, count_pairs
 from sarcover.assess.splits import TestArea
 from sarcover.core.errors import LabelError, listing
-from sarcover.core.legend import Legend, fold, merge_legends
+from sarcover.core.legend import Legend, merge_legends, name_clashes
 from sarcover.core.notes import note
 from sarcover.core.window import Window
-from sarcover.labels.maps import read_map
+from sarcover.labels.maps import read_map, with_class_zero
 from sarcover.labels.reading import read_labels
 from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap, Preview
 
@@ -31,20 +31,24 @@ def align(classes: Any, labels: Any, **options: Any) -> tuple[ClassMap, ClassMap
     mapped = read_map(
         classes, grid=labels.grid if isinstance(labels, ClassMap) and isinstance(classes, np.ndarray) else None
     )
-    ready = isinstance(labels, ClassMap) and labels.grid.coincides(mapped.grid) and not options
-    reference = labels if ready else read_labels(labels, like=mapped, **options)
+    # Labels that were read without the map may still be in the codes that its legend translates.
+    ready = (
+        isinstance(labels, ClassMap)
+        and labels.grid.coincides(mapped.grid)
+        and (labels.legend.is_mapping or not mapped.legend.is_mapping)
+    )
+    reference = labels if ready and not options else read_labels(labels, like=mapped, **options)
+    if 0 in reference.legend.ids:
+        mapped = with_class_zero(mapped)
     mapped, reference = _merge_if_coarser(mapped, reference), _merge_if_coarser(reference, mapped)
-    names = {entry.id: entry.name for entry in mapped.legend if entry.name != str(entry.id)}
-    if not reference.legend.by_name:
-        renamed = [
-            f"{entry.id} ({names[entry.id]!r}, {entry.name!r})"
-            for entry in reference.legend
-            if entry.name != str(entry.id) and fold(names.get(entry.id, entry.name)) != fold(entry.name)
-        ]
-        if renamed:
-            note(f"The map and the labels name some ids differently: {listing(renamed, 3)}. They were compared by id.")
-    legend, (own, theirs) = merge_legends([replace(mapped.legend, by_name=False), reference.legend])
-    if len(mapped.legend) and len(reference.legend) and not set(own) & set(theirs) and len(theirs) > 1:
+    # Ids that were made up for the map's text classes mean nothing in another file.
+    shared_names = mapped.legend.ids_of([entry.name for entry in reference.legend if entry.is_named])
+    by_name = reference.legend.by_name or (mapped.legend.by_name and bool(shared_names))
+    legends = [replace(mapped.legend, by_name=False), replace(reference.legend, by_name=by_name)]
+    if clashes := name_clashes(legends):
+        note(f"The map and the labels name some ids differently: {listing(clashes, 3)}. They were compared by id.")
+    legend, (own, theirs) = merge_legends(legends)
+    if own and theirs and not set(own) & set(theirs) and (len(theirs) > 1 or by_name):
         raise LabelError(
             f"The map's classes ({listing(mapped.legend.names)}) and those of {reference.name} "
             f"({listing(reference.legend.names)}) have none in common. "

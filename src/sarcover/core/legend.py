@@ -4,7 +4,7 @@ import colorsys
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sarcover.core.errors import LabelError
@@ -26,6 +26,10 @@ class Class(NamedTuple):
     id: int
     name: str
     colour: str
+
+    @property
+    def is_named(self) -> bool:
+        return self.name != str(self.id)
 
     @property
     def rgb(self) -> tuple[int, ...]:
@@ -95,6 +99,13 @@ class Legend:
     def names(self) -> list[str]:
         return [entry.name for entry in self.classes]
 
+    @property
+    def is_mapping(self) -> bool:
+        return any(id is not None for id in self.codes.values())
+
+    def without_codes(self) -> "Legend":
+        return replace(self, codes={})
+
     def ids_of(self, codes: Collection[Code]) -> dict[Code, int | None]:
         """The id of each code that the legend knows.
 
@@ -104,10 +115,9 @@ class Legend:
         own: dict[Code, int | None] = {fold(entry.name): entry.id for entry in reversed(self.classes)}
         own |= {id: id for id in self.ids}
         table = {fold(code): id for code, id in self.codes.items()}
-        listed = any(table.get(fold(code)) is not None for code in codes)
-        if not any(id is not None for id in table.values()) or (
-            not listed and all(fold(code) in own or code in table for code in codes)
-        ):
+        in_codes = any(table.get(fold(code)) is not None for code in codes)
+        in_own_terms = all(fold(code) in own or fold(code) in table for code in codes)
+        if not self.is_mapping or (in_own_terms and not in_codes):
             table = own | table
         return {code: table[fold(code)] for code in codes if fold(code) in table}
 
@@ -129,10 +139,10 @@ def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[list[int]]]:
         named = {fold(entry.name): entry.id for entry in merged.values()}
         ids[number] = []
         for entry in legend:
-            if legend.by_name:
+            if legend.by_name and entry.is_named:
                 free = entry.id if entry.id not in merged else max(merged) + 1
                 entry = entry._replace(id=named.get(fold(entry.name), free))
-            if entry.id not in merged or merged[entry.id].name == str(entry.id) != entry.name:
+            if entry.id not in merged or (entry.is_named and not merged[entry.id].is_named):
                 merged[entry.id] = entry
             ids[number].append(entry.id)
     colours: dict[int, str] = {}
@@ -146,11 +156,19 @@ def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[list[int]]]:
     return result, [[position[id] for id in ids[number]] for number in range(len(legends))]
 
 
+def name_clashes(legends: Sequence[Legend]) -> list[str]:
+    """Each id that legends which are matched by id call by different names, with those names."""
+    names: dict[int, dict[Code, str]] = {}
+    for entry in (entry for legend in legends if not legend.by_name for entry in legend if entry.is_named):
+        names.setdefault(entry.id, {}).setdefault(fold(entry.name), repr(entry.name))
+    return [f"{id} ({', '.join(found.values())})" for id, found in names.items() if len(found) > 1]
+
+
 def as_code(value: object) -> Code | None:
     """A class value in one spelling: 3, 3.0, "3,0" and " 003" are 3; text is trimmed; blank is None."""
     if value is None or value != value:
         return None
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    text = tidy(str(value))
     whole, _, fraction = text.replace(",", ".").partition(".")
     digits = whole[1:] if whole[:1] in "+-" else whole
     # Three zeros after a comma may be thousands, so "3,000" stays text.
@@ -159,9 +177,14 @@ def as_code(value: object) -> Code | None:
     return text or None
 
 
+def tidy(text: str) -> str:
+    """Text with one spelling of each accent, and without stray spaces or the padding of fixed-width fields."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+
+
 def fold(code: Code) -> Code:
-    """The key under which codes that differ only in letter case are the same."""
-    return code.casefold() if isinstance(code, str) else code
+    """The key under which codes that differ only in letter case or width are the same."""
+    return unicodedata.normalize("NFKC", code).casefold() if isinstance(code, str) else code
 
 
 def _colour(position: int) -> str:

@@ -15,11 +15,10 @@ from sarcover.core.legend import MAX_ID, as_code
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike, atomic
 from sarcover.io.stored import Stored, StoredBand
-from sarcover.io.tables import find_delimiter, open_text
+from sarcover.io.tables import BLANK_WORDS, find_delimiter, open_text
 from sarcover.io.tiles import TILE_PX, TileStore
 
 _BLANK = -(2**31)
-_BLANK_WORDS = "", "na", "n/a", "#n/a", "nan", "null"
 
 
 class CsvGrid(Stored):
@@ -29,7 +28,7 @@ class CsvGrid(Stored):
         self.name = Path(path).name
         self.dtype, self.bands, self.tags = np.dtype(np.int32), (StoredBand(),), {}
         with open_text(path, encoding) as file:
-            delimiter = find_delimiter(file)
+            delimiter = find_delimiter(file, otherwise=" ")
             # A row of empty cells is spacing, unless the grid only has its size with such rows counted.
             for keep_empty in (False, True) if grid else (False,):
                 file.seek(0)
@@ -93,7 +92,7 @@ class CsvGrid(Stored):
             elif None not in row:
                 started = True
                 yield np.array(row, np.int32)
-            elif started and sum(value != _BLANK for value in row) > 1:
+            elif _is_grid_row(row, started):
                 column = row.index(None)
                 raise LabelError(
                     f"{self.name}, line {number}, column {column + 1}: {cells[column][:40]!r} is not a class "
@@ -101,10 +100,18 @@ class CsvGrid(Stored):
                 )
 
 
+def _is_grid_row(row: list[int | None], started: bool) -> bool:
+    """Whether a row with text in it is a faulty part of the grid, and not a title above it or a remark below."""
+    filled = [value for value in row if value != _BLANK]
+    return len(filled) > 1 if started else 2 * filled.count(None) < len(filled)
+
+
 def _class_number(cell: str) -> int | None:
-    if cell.strip().casefold() in _BLANK_WORDS:
+    text = cell.strip().casefold().replace("\u2212", "-")
+    if text in BLANK_WORDS:
         return _BLANK
-    code = as_code(cell.replace("\u2212", "-"))
+    # NumPy's savetxt writes 3 as 3.000000000000000000e+00.
+    code = as_code(float(text) if re.fullmatch(r"-?\d+(\.\d+)?e[-+]\d+", text) else text)
     return code if isinstance(code, int) and abs(code) <= MAX_ID else None
 
 

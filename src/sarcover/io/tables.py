@@ -13,6 +13,7 @@ from sarcover.io.atomic import PathLike, write_text
 from sarcover.io.raster_file import existing
 
 SUFFIXES = ".csv", ".tsv", ".txt"
+BLANK_WORDS = "", "na", "n/a", "#n/a", "nan", "null"
 
 
 class Row(NamedTuple):
@@ -47,11 +48,12 @@ def undecodable(path: PathLike, encoding: str | None) -> InputError:
     )
 
 
-def find_delimiter(file: TextIO) -> str:
+def find_delimiter(file: TextIO, otherwise: str = ",") -> str:
     """The delimiter that splits most of the first lines. Of equals the comma is last, as it may be a decimal mark."""
     lines = [re.sub(r'"[^"]*"', "", line) for line in islice(file, 50)]
     file.seek(0)
-    return max("\t;|,", key=lambda mark: sum(mark in line for line in lines) or -(mark != ","))
+    counts = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else otherwise
 
 
 def read_rows(path: PathLike, encoding: str | None = None, most: int | None = None) -> list[Row]:

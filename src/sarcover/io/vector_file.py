@@ -1,5 +1,7 @@
 """Reading and writing vector files: anything OGR reads, zips of them, and CSV tables of points."""
 
+import math
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -16,8 +18,11 @@ from sarcover.io.raster_file import existing
 SUFFIXES = ".gpkg", ".shp", ".geojson", ".json", ".kml", ".kmz", ".fgb", ".gml", ".gdb", ".zip"
 
 _AXES = {
-    LONLAT: (("lon", "long", "lng", "longitude"), ("lat", "latitude")),
-    None: (("x", "easting", "east"), ("y", "northing", "north")),
+    LONLAT: ("(lon|long|lng|longitude)(deg|dd|wgs84)?", "(lat|latitude)(deg|dd|wgs84)?"),
+    None: (
+        "(point|utm|coord)?(x|easting|east)(m|coord|coordinate)?",
+        "(point|utm|coord)?(y|northing|north)(m|coord|coordinate)?",
+    ),
 }
 # Larger files are read only where they meet the scene.
 _WHOLE_FILE_BYTES = 200 * 2**20
@@ -43,7 +48,7 @@ def read_layers(
 ) -> list[Layer]:
     """Every layer that has geometry, or the one named. `source` is a path or a GeoDataFrame."""
     if not isinstance(source, str | Path):
-        return [Layer("the table", source)]
+        return [Layer("the table", source.to_frame("geometry") if source.ndim == 1 else source)]
     import pyogrio
 
     path = existing(source)
@@ -51,8 +56,8 @@ def read_layers(
         return [Layer(path.stem, _read_points(path, encoding))]
     with _reading(path, encoding):
         found = [
-            (uri, name, encoding or default)
-            for uri, default in _datasets(path)
+            (uri, name, code_page)
+            for uri, code_page in _datasets(path, encoding)
             for name, geometry in pyogrio.list_layers(uri)
             if geometry is not None
         ]
@@ -86,26 +91,33 @@ def write_layer(path: PathLike, frames: Iterable[Any], overwrite: bool) -> None:
                 raise write_failure(path, error) from error
 
 
-def _datasets(path: Path) -> list[tuple[str, str | None]]:
+def _datasets(path: Path, encoding: str | None) -> list[tuple[str, str | None]]:
     """Each dataset in a file or a zip, with the encoding to insist on.
 
-    A shapefile with no .cpg is held to UTF-8, since OGR would otherwise take any code page for Latin-1.
+    Only shapefiles have a choice. One with no .cpg is held to UTF-8, since OGR would otherwise take any
+    code page for Latin-1.
     """
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             files = [PurePosixPath(name) for name in archive.namelist() if not name.startswith("__MACOSX")]
+        # A file geodatabase is a folder.
+        names = dict.fromkeys(name.parent if name.parent.suffix.lower() == ".gdb" else name for name in files)
         members = {
-            f"/vsizip/{{{path.absolute()}}}/{name}": name for name in files if name.suffix.lower() in SUFFIXES[:-2]
+            f"/vsizip/{{{path.absolute()}}}/{name}": name for name in names if name.suffix.lower() in SUFFIXES[:-1]
         }
         members = {uri: name for uri, name in members.items() if name.suffix != ".json"} or members
+        if not members:
+            raise InputError(f"{path} holds no vector file, only {listing(files, 4) or 'nothing'}. Unzip it first.")
     else:
         members = {str(path.absolute()): PurePosixPath(path.name)}
         files = [PurePosixPath(path.stem + suffix) for suffix in (".cpg", ".CPG") if path.with_suffix(suffix).exists()]
     declared = {name.with_suffix("") for name in files if name.suffix.lower() == ".cpg"}
-    return [
-        (uri, "UTF-8" if name.suffix.lower() == ".shp" and name.with_suffix("") not in declared else None)
-        for uri, name in members.items()
-    ]
+    code_pages = {
+        name: encoding or (None if name.with_suffix("") in declared else "UTF-8")
+        for name in members.values()
+        if name.suffix.lower() == ".shp"
+    }
+    return [(uri, code_pages.get(name)) for uri, name in members.items()]
 
 
 @contextmanager
@@ -130,7 +142,7 @@ def _point_header(rows: list[tables.Row]) -> tuple[int, int, int, str | None] | 
     for index, row in enumerate(rows[:10]):
         keys = [tables.column_key(cell) for cell in row.cells]
         for crs, axes in _AXES.items():
-            x, y = (next((keys.index(name) for name in names if name in keys), None) for names in axes)
+            x, y = (next((i for i, key in enumerate(keys) if re.fullmatch(axis, key)), None) for axis in axes)
             if x is not None and y is not None:
                 return index, x, y, crs
     return None
@@ -145,6 +157,8 @@ def _read_points(path: Path, encoding: str | None) -> Any:
         raise InputError(f"{path} has no columns named x and y, or lon and lat. Name them in its first row.")
     index, x, y, crs = header
     names = rows[index].cells
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path.name} has two columns named {twice[0]!r}. Rename or remove one.")
     records, points = [], []
     for line, cells in rows[index + 1 :]:
         if cells == names:
@@ -152,10 +166,11 @@ def _read_points(path: Path, encoding: str | None) -> Any:
         if any(cells[len(names) :]):
             raise LabelError(f"{path.name}, line {line}: it has more cells than the header. Quote text with commas.")
         cells = cells + [""] * (len(names) - len(cells))
-        if not (cells[x] or cells[y]) or sum(map(bool, cells)) == 1:
+        # A lone cell is a remark under the table.
+        if sum(map(bool, cells)) == 1:
             continue
         try:
-            points.append([float(cells[axis].replace(",", ".").replace("\u2212", "-")) for axis in (x, y)])
+            points.append([_coordinate(cells[x]), _coordinate(cells[y])])
         except ValueError:
             raise LabelError(
                 f"{path.name}, line {line}: {cells[x]!r} and {cells[y]!r} are not two coordinates. "
@@ -165,4 +180,11 @@ def _read_points(path: Path, encoding: str | None) -> Any:
             {name: cells[i] or None for i, name in enumerate(names) if name and i not in (x, y) and name != "geometry"}
         )
     geometry = geopandas.points_from_xy([point[0] for point in points], [point[1] for point in points])
+    geometry[[not math.isfinite(sum(point)) for point in points]] = None
     return geopandas.GeoDataFrame(records, geometry=geometry, crs=crs)
+
+
+def _coordinate(cell: str) -> float:
+    """NaN for a blank cell, so that its point is counted as lost."""
+    text = cell.replace(",", ".").replace("\u2212", "-")
+    return math.nan if text.casefold() in tables.BLANK_WORDS else float(text)

@@ -17,9 +17,9 @@ from sarcover.rasters.burning import box
 def place(frame: Any, grid: Grid, name: str, crs: str | None = None, margin_px: float = 0) -> np.ndarray:
     """A GeoDataFrame's shapes in pixel coordinates, repaired. A shape that is null or off the grid is None."""
     shapes = np.array(frame.geometry.array, object)
-    shapes[shapely.is_empty(shapes)] = None
+    shapes[is_void(shapes)] = None
     if shapely.is_missing(shapes).all():
-        raise LabelError(f"{name} holds no geometry. Check the file, or choose another --layer.")
+        raise LabelError(f"{name} holds no valid geometry. Check the file, or export it again.")
     source_crs = _parse_crs(crs) if crs else frame.crs
     if source_crs is not None and not (source_crs.is_projected or source_crs.is_geographic):
         source_crs = None
@@ -47,7 +47,7 @@ def place(frame: Any, grid: Grid, name: str, crs: str | None = None, margin_px: 
         long = near & (np.maximum(high_x - low_x, high_y - low_y) > step)
         placed[long] = shapely.segmentize(placed[long], step)
     placed = shapely.transform(placed, lambda xy: np.column_stack(grid.to_pixel(xy[:, 0], xy[:, 1], via)[::-1]))
-    placed[~np.isfinite(shapely.bounds(placed)).all(axis=1)] = None
+    placed[is_void(placed)] = None
     placed[~shapely.intersects(placed, box(grid.window.grow(int(margin_px))))] = None
 
     if shapely.is_missing(placed).all():
@@ -59,6 +59,11 @@ def place(frame: Any, grid: Grid, name: str, crs: str | None = None, margin_px: 
     elif source_crs is not None and not grid.is_georeferenced:
         note(f"The scene has no coordinate system, so the coordinates in {name} were taken as the scene's own.")
     return placed
+
+
+def is_void(shapes: Any) -> np.ndarray:
+    """Which shapes are null, empty or at no finite place."""
+    return ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
 
 
 def read_polygons(source: Any, layer: str | None = None, encoding: str | None = None) -> Any:

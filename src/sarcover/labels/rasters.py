@@ -1,8 +1,9 @@
 """Labels from rasters, PNG masks, CSV grids and arrays."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from sarcover.core.window import Window
 from sarcover.io import tables
 from sarcover.io.csv_grid import CsvGrid
 from sarcover.io.raster_file import open_stored
-from sarcover.io.stored import Stored
+from sarcover.io.stored import Stored, StoredBand
 from sarcover.labels.source import LabelOptions, Source
 from sarcover.rasters.classmap import LEGEND_TAG, NO_CLASS, ClassMap
 from sarcover.rasters.nearest import nearest
@@ -29,10 +30,25 @@ _SEARCH_PIXELS = 2**26
 
 
 def open_classes(source: Any, encoding: str | None = None, grid: Grid | None = None) -> Stored:
-    """A raster file, a CSV grid or an array. A CSV grid must have the size of `grid`, if that is given."""
+    """A raster file, a CSV grid, an array or a ClassMap. A CSV grid must have the size of `grid`, if given."""
+    if isinstance(source, ClassMap):
+        return _AsStored(source)
     if isinstance(source, str | Path) and Path(source).suffix.lower() in tables.SUFFIXES:
         return CsvGrid(source, encoding, grid)
     return open_stored(source)
+
+
+class _AsStored(Stored):
+    """A ClassMap as the file that it would write."""
+
+    def __init__(self, classes: ClassMap) -> None:
+        self.classes, self.name, self.grid = classes, classes.name, classes.grid
+        self.dtype, self.bands, self.has_mask = np.dtype(np.int32), (StoredBand(),), True
+        self.tags = {LEGEND_TAG: json.dumps(classes.legend.to_json())}
+        self.ids = np.array([*classes.legend.ids, BLANK], np.int32)
+
+    def read(self, window: Window) -> np.ma.MaskedArray:
+        return np.ma.masked_equal(self.ids[self.classes.read(window)][None], BLANK)
 
 
 def stored_legend(stored: Stored) -> Legend | None:
@@ -46,11 +62,12 @@ def stored_legend(stored: Stored) -> Legend | None:
 class Codes:
     """A raster's values as int32 on a grid, by nearest neighbour, with BLANK for what it declares blank.
 
-    A colour is one number, 0xRRGGBB.
+    A colour is one number, 0xRRGGBB. `fills` are the user's blank values, which need not fit in an int32.
     """
 
-    def __init__(self, stored: Stored, grid: Grid, nodata: float | None) -> None:
+    def __init__(self, stored: Stored, grid: Grid, nodata: float | None, fills: Sequence[Code] = ()) -> None:
         self.stored, self.grid, self.nodata = stored, grid, nodata
+        self.fills = [float(fill) for fill in fills if re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?", str(fill))]
         self.in_colour = len(stored.bands) == 3 and stored.dtype == np.uint8
         if (len(stored.bands) > 1 and not self.in_colour) or stored.dtype.kind == "c":
             raise LabelError(
@@ -82,13 +99,20 @@ class Codes:
             codes = values[0].astype(np.int32)
         if self.in_colour:
             codes = codes << 16 | values[1].astype(np.int32) << 8 | values[2]
-        elif not np.can_cast(values.dtype, np.int32) and (wrong := values[0][(codes != values[0]) & ~blank]).size:
-            raise LabelError(
-                f"{self.stored.name} holds {wrong[0]:g}, but classes are whole numbers up to {MAX_ID}. If it was "
-                "resampled, do that by nearest neighbour; if that value is blank, name it with --unlabelled."
-            )
+        elif not np.can_cast(values.dtype, np.int32) and (wrong := (codes != values[0]) & ~blank).any():
+            self._require_fills(values[0][wrong])
+            blank = blank | wrong
         np.copyto(codes, BLANK, where=blank)
         return codes
+
+    def _require_fills(self, values: np.ndarray) -> None:
+        """Values that cannot be classes must be blanks: the user's, or hugely negative, as GIS programs write."""
+        wrong = values[(values >= -MAX_ID) & ~np.isin(values, np.array(self.fills).astype(values.dtype))]
+        if wrong.size:
+            raise LabelError(
+                f"{self.stored.name} holds {wrong[0]!s}, but classes are whole numbers up to {MAX_ID}. If it was "
+                "resampled, do that by nearest neighbour; if that value is blank, name it with --unlabelled."
+            )
 
 
 class RasterSource(Source):
@@ -96,18 +120,21 @@ class RasterSource(Source):
 
     def __init__(self, stored: Stored, grid: Grid, options: LabelOptions, legend: Legend | None) -> None:
         self.name, self.grid = stored.name, grid
-        nodata = stored.bands[0].nodata if options.unlabelled != "none" else None
-        self.codes = Codes(stored, grid, nodata)
+        nodata = stored.bands[0].nodata
+        # A presence mask often declares its zeros as no-data, so that they draw transparent.
+        if options.unlabelled == "none" or (options.presence and nodata == 0):
+            nodata = None
+        self.codes = Codes(stored, grid, nodata, options.unlabelled if isinstance(options.unlabelled, tuple) else ())
         self.legend = stored_legend(stored)
         self.has_legend_tag = self.legend is not None
         self.declared = nodata is not None
         found = self._count()
         # Where the raster's values are not the codes themselves: each value's code.
         self.values: dict[int, Code] = {value: value for value in found}
+        if stored.name.lower().endswith((".jpg", ".jpeg")):
+            raise LabelError(f"{self.name} is a JPEG, whose compression changes class numbers. Save the mask as PNG.")
         if self.codes.in_colour:
             self.values = self._colours(found, legend, options.presence)
-        elif stored.name.lower().endswith((".jpg", ".jpeg")):
-            raise LabelError(f"{self.name} is a JPEG, whose compression changes class numbers. Save the mask as PNG.")
         elif stored.palette is not None and self.legend is None and np.ptp(stored.palette[:, :3], axis=1).any():
             listed = [value for value in found if 0 <= value < len(stored.palette)]
             self.legend = Legend.of(
@@ -119,6 +146,8 @@ class RasterSource(Source):
         self.has_negatives = min(found, default=0) < 0 or (not self.declared and self._negatives_elsewhere())
         if not found and not self.codes.aligned:
             self._require_overlap()
+        if grid.is_georeferenced and not self.codes.aligned and not stored.grid.is_georeferenced:
+            note(f"{self.name} has no coordinate system, so the scene's was used.")
 
     def to_map(self, legend: Legend, positions: Mapping[Code, int]) -> ClassMap:
         return RasterClasses(

@@ -17,8 +17,9 @@ from sarcover.core.runs import runs
 from sarcover.core.window import Window
 from sarcover.io.tiles import TILE_PX, TileStore
 from sarcover.io.vector_file import read_layers
+from sarcover.labels.built_in import PRESENCE, recognise
 from sarcover.labels.fields import Choice, choose_field, choose_layer
-from sarcover.labels.geometry import place, source_name
+from sarcover.labels.geometry import is_void, place, source_name
 from sarcover.labels.source import LabelOptions, Source
 from sarcover.rasters.burning import Shapes, box
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
@@ -30,23 +31,25 @@ class VectorSource(Source):
     def __init__(self, source: Any, grid: Grid, options: LabelOptions, legend: Legend | None) -> None:
         self.name, self.grid, self.presence = source_name(source), grid, options.presence
         layers = read_layers(source, options.layer, options.encoding, near=grid)
-        if self.presence and len(layers) > 1:
+        if self.presence and len(layers) > 1 and not options.field:
             raise LabelError(
                 f"{self.name} has several layers: {listing(layer.name for layer in layers)}. Choose one with --layer."
             )
         layer = choose_layer(layers, self.name, options.field, legend)
         shapes = place(layer.frame, grid, self.name, options.labels_crs)
         if self.presence:
-            choice = Choice("", [1] * len(shapes))
+            choice = _presence(layer.frame, self.name, options.field)
         else:
             choice = choose_field(layer.frame, self.name, options.field, legend)
-            if not options.field and (len(layers) > 1 or len(layer.frame.columns) > 2):
+            if not options.field and (len(layers) > 1 or len(layer.frame.columns) > 2 or choice.field.lower() == "id"):
                 where = f" of the layer {layer.name!r}" if len(layers) > 1 else ""
                 note(f"{self.name}: the classes were read from the field {choice.field!r}{where}. --field overrides.")
         self.legend = _own_legend(choice, layer.frame)
+        if self.legend and (built_in := recognise(self.legend)) and built_in.is_mapping:
+            self.legend, self.has_legend_tag = built_in, True
         here = ~shapely.is_missing(shapes)
         classed = np.array([code is not None for code in choice.codes])
-        blank = np.count_nonzero(layer.frame.geometry.isna() | layer.frame.geometry.is_empty)
+        blank = np.count_nonzero(is_void(layer.frame.geometry.array))
         for count, lack in (blank, "geometry"), (np.count_nonzero(here & ~classed), "class"):
             if count:
                 note(f"{self.name}: lost {count:,} features that have no {lack}.")
@@ -87,13 +90,24 @@ class _Burnt(ClassMap):
                 f"{name}: {conflicts:,} pixels lie in overlapping shapes of different classes, and were left "
                 f"unlabelled."
             )
-        if lost := np.count_nonzero(
-            ~seen[:-1] & shapely.within(shapes, box(grid.window)) & (shapely.area(shapes) < shapely.length(shapes))
-        ):
+        unseen = shapes[~seen[:-1]]
+        thin = shapely.area(unseen) < shapely.length(unseen)
+        if lost := np.count_nonzero(thin & shapely.within(unseen, box(grid.window))):
             note(f"{name}: lost {lost:,} shapes that are too small or thin to hold a pixel's centre.")
 
     def read(self, window: Window) -> np.ndarray:
         return self.store.read(window)
+
+
+def _presence(frame: Any, name: str, field: str | None) -> Choice:
+    """Every shape is present, unless a field says 0: the one asked for, or that of a presence map's own polygons."""
+    if (
+        not field
+        and {"class_id", "class_name"} <= set(frame.columns)
+        and frame["class_name"].isin(PRESENCE.names).all()
+    ):
+        field = "class_id"
+    return choose_field(frame, name, field, None) if field else Choice("", [1] * len(frame))
 
 
 def _own_legend(choice: Choice, frame: Any) -> Legend | None:

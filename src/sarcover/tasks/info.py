@@ -1,16 +1,21 @@
 """The verb `info`."""
 
+import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sarcover.assess.summary import holds_classes
-from sarcover.core.errors import LabelError, listing
+from sarcover.core.errors import listing
 from sarcover.core.grid import LONLAT, Grid
 from sarcover.io import tables
 from sarcover.io.archive import is_archive
+from sarcover.io.csv_grid import CsvGrid
 from sarcover.io.raster_file import existing
 from sarcover.io.stored import Stored
 from sarcover.io.vector_file import is_vector, read_layers
+from sarcover.labels.legend_columns import has_header
 from sarcover.labels.legends import read_legend
 from sarcover.labels.maps import read_map
 from sarcover.labels.rasters import open_classes
@@ -41,13 +46,9 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
         return {"kind": "model", **Model.load(path).describe()}
     if is_vector(path, request.encoding):
         return {"kind": "vectors", "layers": [_layer(*layer) for layer in read_layers(path, encoding=request.encoding)]}
-    try:
-        stored = open_classes(path, request.encoding)
-    except LabelError:
-        rows = tables.read_rows(path, request.encoding, most=3)
-        if not rows or len(rows[-1].cells) > 12:
-            raise
+    if path.suffix.lower() in tables.SUFFIXES and _is_legend(tables.read_rows(path, request.encoding, most=10)):
         return {"kind": "legend", **read_legend(path, request.encoding).to_json()}
+    stored = open_classes(path, request.encoding)
     if any(band.tags.get("quantity") in ("texture", "score") for band in stored.bands):
         return {
             "kind": "derived raster",
@@ -55,7 +56,7 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
             "bands": [band.name for band in stored.bands],
             **_origin(stored),
         }
-    if request.scene_options == SceneOptions() and holds_classes(stored, MOST_CLASSES):
+    if isinstance(stored, CsvGrid) or (request.scene_options == SceneOptions() and holds_classes(stored, MOST_CLASSES)):
         classes = read_map(stored)
         return {
             "kind": "classes",
@@ -90,6 +91,20 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
     }
 
 
+def _is_legend(rows: list[tables.Row]) -> bool:
+    """A grid is wider than a legend, or has no text on the rows that hold its numbers."""
+
+    def numbers(row: tables.Row) -> list[bool]:
+        return [
+            bool(re.fullmatch(r"[-+.,\de]+", cell, re.I))
+            for cell in row.cells
+            if cell.lower() not in tables.BLANK_WORDS
+        ]
+
+    named = any(len(set(numbers(row))) == 2 for row in rows[-1:])
+    return has_header(rows) or (named and len(rows[-1].cells) <= 8)
+
+
 def _grid(grid: Grid) -> dict[str, Any]:
     size = {"height": grid.height, "width": grid.width, "crs": grid.crs and grid.crs.to_string()}
     if not grid.pixel_size_m:
@@ -113,8 +128,8 @@ def _layer(name: str, frame: Any) -> dict[str, Any]:
         "features": len(frame),
         "geometry": sorted(frame.geom_type.dropna().unique()),
         "crs": frame.crs and frame.crs.to_string(),
-        "bounds": frame.total_bounds.tolist() if frame.geometry.notna().any() else None,
-        "fields": {key: f"{len(values):,} values: {listing(values, 4)}" for key, values in fields.items()},
+        "bounds": frame.total_bounds.tolist() if len(frame) and np.isfinite(frame.total_bounds).all() else None,
+        "fields": {key: f"{listing(values, 4)} ({len(values):,} distinct)".lstrip() for key, values in fields.items()},
     }
 
 
