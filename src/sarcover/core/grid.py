@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from affine import Affine
 from rasterio.crs import CRS
+from rasterio.errors import CRSError
 
+from sarcover.core.errors import InputError
 from sarcover.core.window import Window
 
 LONLAT = "OGC:CRS84"
@@ -40,9 +42,17 @@ class Grid:
     crs: CRS | None = None
     control_points: tuple[ControlPoint, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "crs", as_crs(self.crs))
+
     @classmethod
     def from_control_points(cls, height: int, width: int, points: tuple[ControlPoint, ...], crs: CRS | None) -> "Grid":
         """A grid placed by control points: a plain affine one when that is within a tenth of a pixel."""
+        if crs is not None and crs.is_geographic:
+            # Longitudes run on past 180 degrees, so that a scene across the antimeridian stays in one piece.
+            points = tuple(p._replace(x=p.x - 360 * round((p.x - points[0].x) / 360)) for p in points)
+        # A spline cannot pass through one pixel twice.
+        points = tuple({(p.row, p.col): p for p in points}.values())
         rows, cols, x, y = np.array(points).T
         design = np.column_stack([cols, rows, np.ones_like(rows)])
         fit, _, rank, _ = np.linalg.lstsq(design, np.column_stack([x, y]))
@@ -162,8 +172,16 @@ class Grid:
     def _splines(self) -> tuple[Any, Any]:
         from scipy.interpolate import RBFInterpolator
 
-        points = np.unique(np.array(self.control_points), axis=0)
+        points = np.array(self.control_points)
         return RBFInterpolator(points[:, :2], points[:, 2:]), RBFInterpolator(points[:, 2:], points[:, :2])
+
+
+def as_crs(spelling: Any) -> CRS | None:
+    """A CRS from an EPSG code, text or another library's object."""
+    try:
+        return CRS.from_user_input(spelling) if spelling else None
+    except (CRSError, ValueError) as error:
+        raise InputError(f"{spelling!r} is not a coordinate system. Give one such as EPSG:32634.") from error
 
 
 def reproject(x: np.ndarray, y: np.ndarray, source: Any, target: Any) -> Pair:
@@ -188,7 +206,10 @@ def _apply(transform: Affine, x: Any, y: Any) -> Pair:
 
 def _evaluate(spline: Any, first: np.ndarray, second: np.ndarray) -> Pair:
     points = np.stack(np.broadcast_arrays(first, second), axis=-1)
-    result = spline(points.reshape(-1, 2)).reshape(points.shape)
+    # A matrix product rounds each row in its own way, so a ring's ends stay equal only if they are worked out once.
+    distinct, order = np.unique(points.reshape(-1, 2), axis=0, return_inverse=True)
+    with np.errstate(invalid="ignore"):
+        result = spline(distinct)[order].reshape(points.shape)
     return result[..., 0], result[..., 1]
 
 
