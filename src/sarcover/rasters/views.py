@@ -1,10 +1,12 @@
 """Rasters as pictures and as xarray objects."""
 
 import io
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from affine import Affine
 
 from sarcover.core.grid import Grid
 from sarcover.kernels.decibels import to_db
@@ -49,10 +51,20 @@ def as_xarray(array: np.ndarray, grid: Grid, attrs: Mapping[str, Any], names: Se
     """A DataArray georeferenced as rioxarray and odc-geo expect."""
     import xarray
 
-    transform = grid.transform
+    transform = Affine.identity() if grid.control_points else grid.transform
     reference = {"GeoTransform": " ".join(map(repr, transform.to_gdal()))}
     if grid.crs is not None:
         reference["crs_wkt"] = reference["spatial_ref"] = grid.crs.to_wkt()
+    if grid.control_points:
+        features = [
+            {
+                "type": "Feature",
+                "properties": {"id": str(number), "info": "", "row": point.row, "col": point.col},
+                "geometry": {"type": "Point", "coordinates": [point.x, point.y, 0.0]},
+            }
+            for number, point in enumerate(grid.control_points, 1)
+        ]
+        reference["gcps"] = json.dumps({"type": "FeatureCollection", "features": features})
     coords: dict[str, Any] = {"spatial_ref": ((), 0, reference)}
     if transform.b == transform.d == 0:
         coords["y"] = transform.f + transform.e * (np.arange(grid.height) + 0.5)
