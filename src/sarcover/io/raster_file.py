@@ -14,7 +14,7 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
-from sarcover.core.errors import InputError
+from sarcover.core.errors import InputError, listing
 from sarcover.core.grid import ControlPoint, Grid
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike
@@ -65,6 +65,8 @@ class RasterFile(Stored):
                 yield dataset
             self._idle.append(dataset)
         except RasterioError as error:
+            if self.path.is_dir():
+                raise InputError(f"{self.path} is a folder. Give an image in it, such as a GeoTIFF.") from error
             raise InputError(
                 f"Cannot read {self.path} as a raster: {str(error.__cause__ or error).rstrip('.')}. "
                 "If it is damaged or truncated, copy or download it again."
@@ -73,10 +75,17 @@ class RasterFile(Stored):
     def _describe(self, dataset: Any) -> None:
         if not dataset.count:
             raise InputError(f"{self.path} holds no bands of its own. Export the image as a GeoTIFF.")
-        alphas = [i for i in dataset.indexes[1:] if dataset.colorinterp[i - 1] == ColorInterp.alpha]
-        self._alpha = alphas[-1] if alphas and dataset.count in (2, 4) else None
+        if len(set(dataset.dtypes)) > 1:
+            raise InputError(
+                f"The bands of {self.path} are of different types ({listing(dataset.dtypes)}). Export them as one."
+            )
+        # GDAL marks the last of any four 8-bit bands as alpha, so a name of its own says more than the mark.
+        named = (dataset.descriptions[-1] or "alpha").lower() not in ("alpha", "mask", f"band {dataset.count}")
+        last_is_alpha = dataset.count > 1 and dataset.colorinterp[-1] == ColorInterp.alpha and not named
+        self._alpha = dataset.count if last_is_alpha else None
         self._indexes = [i for i in dataset.indexes if i != self._alpha]
-        self.has_mask = bool(self._alpha) or MaskFlags.per_dataset in dataset.mask_flag_enums[0]
+        flags = dataset.mask_flag_enums[0]
+        self.has_mask = last_is_alpha or (MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags)
         self.dtype = np.dtype(dataset.dtypes[0].replace("complex_int16", "complex64"))
         self.tags = _lower(dataset.tags())
         self.bands = tuple(
@@ -108,8 +117,10 @@ class RasterFile(Stored):
 
     def _check_length(self, dataset: Any) -> None:
         """GDAL reads the lost part of a raw file as zeros."""
+        header = dataset.tags(ns="ENVI")
         expected = dataset.count * dataset.height * dataset.width * self.dtype.itemsize
-        packed = dataset.tags(ns="ENVI").get("file_compression") == "1"
+        expected += int(header.get("header_offset", 0))
+        packed = header.get("file_compression") == "1"
         if dataset.driver == "ENVI" and not packed and self.path.stat().st_size < expected:
             raise InputError(
                 f"{self.path} is truncated: it has {self.path.stat().st_size:,} bytes where its header "
