@@ -1,6 +1,5 @@
 """What a model was trained on, and whether a new scene is like it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from sarcover.radar.speckle import LEE_SIGMA, LeeSigma
 from sarcover.radar.survey import measure
 from sarcover.rasters.raster import Averaged, Raster
 from sarcover.rasters.scene import Scene
+from sarcover.sensors.metadata import polarisation
 from sarcover.units.pixels import Pixels
 
 SIZE_TOLERANCE = 1.5
@@ -96,9 +96,8 @@ class Domain(Settings):
             position = {name.casefold(): index for index, name in enumerate(names)}
             if all(name.casefold() in position for name in self.bands):
                 return _select(scene, [position[name.casefold()] for name in self.bands], self.bands)
-            if all(re.fullmatch("[HV]{2}", name) for name in (*names, *self.bands)) or position.keys() & {
-                name.casefold() for name in self.bands
-            }:
+            polarised = all(any(map(polarisation, side)) for side in (names, self.bands))
+            if polarised or any(name.casefold() in position for name in self.bands):
                 raise MismatchError(
                     f"{scene.name} has the bands {', '.join(names)}, but the model needs {wanted}. Train a model "
                     "on these bands or, if they are wrongly named, rename them with --bands."
@@ -113,9 +112,8 @@ class Domain(Settings):
             if order and not force:
                 raise MismatchError(
                     f"The bands of {scene.name} cannot be matched by name, and their levels fit the model ({wanted}) "
-                    f"far better "
-                    f"swapped. Reorder them with --bands {','.join(str(index + 1) for index in order)}, name them "
-                    f"with --bands, or insist with --force."
+                    f"far better swapped. Reorder them with --bands {','.join(str(index + 1) for index in order)}, "
+                    "name them with --bands, or insist with --force."
                 )
             if names != list(self.bands):
                 note(f"The bands of {scene.name} were matched to the model's ({wanted}) by position.")
@@ -162,8 +160,8 @@ class Domain(Settings):
         elif outside >= OUTSIDE_REFUSED:
             problems.append(
                 f"The values of {scene.name} lie almost wholly outside the training range ({self._medians(scene)}). "
-                f"It was read as "
-                f"{scene.units}; the likely cause is other units or a missing calibration. Check --units."
+                f"It was read as {scene.units}; the likely cause is other units or a missing calibration. "
+                "Check --units."
             )
         return problems
 

@@ -22,6 +22,7 @@ from sarcover.sensors.border import Border, find_border
 from sarcover.sensors.values import Power, Values, without_fill
 
 MAX_BANDS = 64
+LEAST_MEDIAN_DB = -90
 UNIT_NAMES = {"db": "dB", "picture": "an uncalibrated picture", "amplitude": "amplitude", "power": "linear power"}
 
 
@@ -60,10 +61,14 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
     name them), `nodata` (a value, or "none") and `radar_band`. Each is otherwise read from the metadata or
     worked out, with a note. `grid` places a NumPy array. Pixels are read when they are needed.
     """
-    if isinstance(source, Scene):
-        return source
     given = SceneOptions(**options)
+    if isinstance(source, Scene):
+        if grid is not None or given != SceneOptions():
+            raise SettingError(f"{source.name} is open already, so it takes no options. Give them with its file.")
+        return source
     stored = open_stored(source, grid)
+    if grid is not None and grid != stored.grid:
+        raise SettingError(f"{stored.name} is a file, with a grid of its own. Give `grid` only with an array.")
     _refuse_other_data(stored)
     chosen, names = _choose_bands(stored, given.bands)
     values = Values(stored, chosen, given.nodata, through_palette=True)
@@ -81,7 +86,9 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
             f"{stored.name} is placed by its ground control points. That is not terrain correction: "
             "hills are displaced."
         )
-    return measure(Power(values, units, bands, border, tags), stored.name, units)
+    # Only a scene that was written out says of its floats that they are a picture, and they are squared already.
+    exported = units == "picture" and not given.units and stored.dtype.kind == "f"
+    return measure(Power(values, "power" if exported else units, bands, border, tags), stored.name, units)
 
 
 def _refuse_other_data(stored: Stored) -> None:
@@ -147,6 +154,9 @@ def _match_bands(
         return found, None
     distinct = len({text.casefold() for text in wanted}) == len(wanted)
     if len(wanted) == len(default) and distinct and all(text and not text.isdecimal() for text in wanted):
+        old = [metadata.polarisation(names[index]) for index in default]
+        if changed := [f"{a} as {b}" for a, b in zip(old, wanted, strict=True) if a and a != metadata.polarisation(b)]:
+            note(f"{source}: --bands renamed {listing(changed)}.")
         return default, wanted
     held = listing(names[index] or "unnamed" for index in default)
     raise SettingError(
@@ -192,6 +202,11 @@ def _find_units(values: Values) -> str:
     patches = [] if whole and stored.dtype.kind == "u" else survey(_without_zeros(values), stored.grid, 16)
     if sum(np.count_nonzero(patch < 0) - np.count_nonzero(patch > 0) for patch in patches) > 0:
         units, reason = "db", "most values are negative"
+        if (median := np.nanmedian(np.concatenate(patches, axis=None))) < LEAST_MEDIAN_DB:
+            raise InputError(
+                f"The values of {stored.name} have a median of {median:g}, which is too low even for dB. If they are "
+                "scaled, add the scale tag (gdal_edit -scale 0.01); if that is a fill value, give it as --nodata."
+            )
     elif whole:
         units, reason = (
             ("picture", "it has 8 bits") if stored.dtype.itemsize == 1 else ("amplitude", "it holds integers")
@@ -205,7 +220,7 @@ def _find_units(values: Values) -> str:
 
 def _zero_border(values: Values, units: str) -> Border | None:
     stored = values.stored
-    declared = stored.has_mask or any(value is not None for value in values.nodata)
+    declared = stored.marks_missing or any(value is not None for value in values.nodata)
     if (
         declared
         or units in ("db", "picture")
