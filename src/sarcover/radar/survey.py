@@ -8,6 +8,7 @@ import numpy as np
 from sarcover import engine
 from sarcover.core.grid import Grid
 from sarcover.core.keys import random_keys
+from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.kernels.decibels import SMALLEST_POWER, to_db
 from sarcover.radar.looks import estimate_looks
@@ -16,8 +17,11 @@ from sarcover.rasters.scene import Scene
 
 PATCH_PX = 128
 PATCHES = 48
-# Zero and negative power is raised to this percentile of the positive values.
+SCAN_SQUARES = 4
+# Zero and negative power is raised to this percentile of the positive values. Where all the dark ground was clipped
+# that percentile is bright, so the floor also stays below this share of their median.
 FLOOR_PERCENTILE = 0.1
+FLOOR_SHARE = 0.05
 
 
 def survey(read: Callable[[Window], np.ndarray], grid: Grid, patches: int = PATCHES) -> list[np.ndarray]:
@@ -26,18 +30,33 @@ def survey(read: Callable[[Window], np.ndarray], grid: Grid, patches: int = PATC
     A small scene is read whole, and a nearly empty one until its pixels are found.
     """
     squares = list(grid.window.tiles(PATCH_PX))
-    order = np.argsort(random_keys(0, *np.array(squares)[:, :2].T))
+    queue = np.argsort(random_keys(0, *np.array(squares)[:, :2].T)).tolist()
     found: list[np.ndarray] = []
-    start, size, pixels = 0, patches, 0
-    while start < len(order) and pixels < 0.5 * patches * PATCH_PX**2:
+    size, pixels, scanned = patches, 0, False
+    while queue and pixels < 0.5 * patches * PATCH_PX**2:
+        # By now the search has cost as many reads as one pass in large blocks, which shows what is left to find.
+        if not scanned and len(squares) - len(queue) > max(len(squares) // SCAN_SQUARES**2, 4 * patches):
+            occupied, scanned = _occupied(read, grid), True
+            queue, size = [index for index in queue if squares[index] in occupied], patches
         # In row order, which is the only fast one for a striped file.
-        for patch in engine.run(read, [squares[i] for i in sorted(order[start : start + size])], "Surveying"):
+        for patch in engine.run(read, [squares[index] for index in sorted(queue[:size])], "Surveying"):
             if valid := int(np.count_nonzero(~np.isnan(patch).all(axis=0))):
                 found.append(patch)
                 pixels += valid
-        start += size
+        del queue[:size]
         size = patches if pixels else min(2 * size, 16 * patches)
     return found
+
+
+def _occupied(read: Callable[[Window], np.ndarray], grid: Grid) -> set[Window]:
+    """The squares that hold any pixel that is not NaN."""
+
+    def scan(block: Window) -> list[Window]:
+        missing = np.isnan(read(block)).all(axis=0)
+        return [square for square in block.tiles(PATCH_PX) if not missing[square.within(block)].all()]
+
+    blocks = grid.window.tiles(SCAN_SQUARES * PATCH_PX)
+    return {square for squares in engine.run(scan, blocks, "Looking for pixels") for square in squares}
 
 
 def band_values(patches: Sequence[np.ndarray], band: int) -> np.ndarray:
@@ -59,7 +78,14 @@ def measure(raster: Raster, name: str, units: str = "power") -> Scene:
     bands, floors, levels = [], [], []
     for index, band in enumerate(raster.bands):
         values = band_values(patches, index)
-        floors.append(np.fmax(percentiles(values[values > 0], [FLOOR_PERCENTILE])[0], SMALLEST_POWER))
+        positive = values[values > 0]
+        if 2 * positive.size < values.size:
+            note(
+                f"{name}: {1 - positive.size / values.size:.0%} of {band.name} has no power above zero when read as "
+                f"{units}, and was taken as dark. Check --units and --nodata."
+            )
+        darkest, median = percentiles(positive, [FLOOR_PERCENTILE, 50])
+        floors.append(np.fmax(min(darkest, FLOOR_SHARE * median), SMALLEST_POWER))
         levels.append(to_db(percentiles(np.where(values > 0, values, floors[-1]), np.arange(101))))
         bands.append(replace(band, looks=band.looks or estimate_looks([patch[index] for patch in patches])))
     return Scene(_Floored(raster, tuple(bands), np.array(floors, np.float32)), name, np.array(levels), units)
