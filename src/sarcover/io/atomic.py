@@ -1,6 +1,7 @@
 """Outputs that are complete or absent."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -47,8 +48,20 @@ def atomic(path: PathLike, overwrite: bool) -> Iterator[Path]:
         raise write_failure(path, error.strerror or error.__cause__ or error) from error
 
 
+def check_room(path: Path, size_bytes: int) -> None:
+    """Raise OSError now, and not after long work, if a new file at `path` could not grow to this size."""
+    if (free := shutil.disk_usage(path.parent).free) < size_bytes:
+        raise OSError(f"it needs {size_bytes / 1e6:,.0f} MB while it is made, and {free / 1e6:,.0f} MB are free")
+    # Some file systems, such as FAT32, limit the size of one file.
+    with path.open("xb") as file:
+        file.truncate(size_bytes)
+    path.unlink()
+
+
 def write_failure(path: PathLike, cause: object) -> OutputError:
-    return OutputError(f"Could not write {path} ({cause}). Check that the disk has room; nothing was replaced.")
+    # SQLite's reason comes after the whole of the statement that failed.
+    reason = str(cause).rpartition(" failed: ")[2]
+    return OutputError(f"Could not write {path} ({reason}). Check that the disk has room; nothing was replaced.")
 
 
 def write_text(path: PathLike, text: str, overwrite: bool) -> None:

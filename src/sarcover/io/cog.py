@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from sarcover import engine
 from sarcover.core.grid import Grid
 from sarcover.core.version import __version__
 from sarcover.core.window import Window
-from sarcover.io.atomic import PathLike, atomic, write_failure
+from sarcover.io.atomic import PathLike, atomic, check_room, write_failure
 from sarcover.io.raster_file import open_dataset, reserve_cache
 from sarcover.io.stored import StoredBand
 
@@ -36,6 +37,10 @@ class Layout:
     tags: Mapping[str, str] = field(default_factory=dict)
     colours: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
 
+    @property
+    def pixel_bytes(self) -> int:
+        return len(self.bands) * self.dtype.itemsize
+
 
 @contextmanager
 def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Callable[[Window, np.ndarray], None]]:
@@ -49,6 +54,7 @@ def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Call
     reserve_cache(0)
     with atomic(path, overwrite) as draft, rasterio.Env(COG_TMP_COMPRESSION="NONE", GDAL_PAM_ENABLED=False):
         staged = draft.with_name("staged.tif")
+        check_room(staged, prod(layout.grid.coarser(TILE_PX).shape) * TILE_PX**2 * layout.pixel_bytes)
         try:
             with _create(staged, layout) as dataset:
                 yield lambda at, block: dataset.write(block, window=((at.row, at.bottom), (at.col, at.right)))
@@ -92,7 +98,8 @@ def _create(path: Path, layout: Layout) -> Any:
         tiled=True,
         blockxsize=TILE_PX,
         blockysize=TILE_PX,
-        interleave="band",
+        # The copy keeps this, and GDAL lays out a COG only for interleaved pixels.
+        interleave="pixel",
         photometric="palette" if layout.colours else "minisblack",
         bigtiff="IF_SAFER",
         **place,
