@@ -97,7 +97,7 @@ def test_curved_control_points_place_labels_and_pass_to_the_map(cli, write, pred
     truth, onto = truth_at(*curved(ROWS, COLS)), Transformer.from_crs(CRS, crs, always_xy=True)
     points = control_points(lambda row, col: onto.transform(*curved(row, col)))
     scene = write(power_of(truth), transform=None, crs=crs, gcps=points)
-    assert (sc.read_labels(labels, like=sc.read_scene(scene)).to_numpy().filled(0) == truth).mean() > 0.985
+    assert (sc.read_labels(labels, like=sc.read_scene(scene)).to_numpy().filled(0) == truth).mean() > 0.99
     assert "not terrain correction" in predict(scene)[1]
     with rasterio.open(tmp_path / "map.tif") as dataset:
         assert [(p.row, p.col, p.x, p.y) for p in dataset.gcps[0]] == [(p.row, p.col, p.x, p.y) for p in points]

@@ -1,11 +1,16 @@
 """The command line: it parses and presents, and leaves the work to `tasks`."""
 
+import atexit
+import gc
 import os
 
 
 def main() -> None:
     # No linear algebra here is large, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a great many objects and no garbage. Searching them, then and at exit, slows short commands.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from sarcover.cli.verbs import app
 
     app(prog_name="sarcover")

@@ -32,7 +32,7 @@ SCENE: Group = (
 ENCODING: Group = (_text("encoding", "NAME", "The code page of a CSV file or shapefile, such as cp1252."),)
 CLASSES: Group = (
     _text("legend", "NAME|FILE", "urban-atlas-7, urban-atlas-5, worldcover, or a CSV legend or mapping."),
-    _text("unlabelled", "VALUE|none", "The value that means unlabelled."),
+    _text("unlabelled", "VALUE|none", "The values that mean unlabelled, with commas between."),
     _text("field", "NAME", "The vector field that holds the classes, or that names the zones."),
     _text("layer", "NAME", "The vector layer."),
     *ENCODING,

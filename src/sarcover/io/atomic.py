@@ -61,7 +61,7 @@ def check_room(path: Path, size_bytes: int) -> None:
 def write_failure(path: PathLike, cause: object) -> OutputError:
     # SQLite's reason comes after the whole of the statement that failed.
     reason = str(cause).rpartition(" failed: ")[2]
-    return OutputError(f"Could not write {path} ({reason}). Check that the disk has room; nothing was replaced.")
+    return OutputError(f"Could not write {path} ({reason}). Check that the disk has room; no partial file was left.")
 
 
 def write_text(path: PathLike, text: str, overwrite: bool) -> None:

@@ -46,9 +46,8 @@ class Layout:
 def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Callable[[Window, np.ndarray], None]]:
     """A function that takes blocks as (band, row, column). The file appears when the `with` block ends.
 
-    Integers are classes: they are compressed, and their overviews never average. Floats are speckle,
-    which compression shrinks by about a tenth for several times the cost, so they are stored as they
-    are, with tiles that are wholly missing left out.
+    Integers are classes, and their overviews never average. Floats are speckle, which hardly compresses,
+    so they get the quickest method.
     """
     classes = layout.dtype.kind != "f"
     reserve_cache(0)
@@ -58,19 +57,19 @@ def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Call
         try:
             with _create(staged, layout) as dataset:
                 yield lambda at, block: dataset.write(block, window=((at.row, at.bottom), (at.col, at.right)))
-            _check_complete(staged, sparse=False)
+            _check_complete(staged)
             rasterio.shutil.copy(
                 staged,
                 draft,
                 driver="COG",
                 blocksize=TILE_PX,
-                compress="DEFLATE" if classes else "NONE",
-                **({"level": 3} if classes else {"sparse_ok": True}),
+                compress="DEFLATE" if classes else "ZSTD",
+                level=1,
                 resampling="NEAREST" if classes else "AVERAGE",
                 bigtiff="IF_SAFER",
                 num_threads=engine.current().workers,
             )
-            _check_complete(draft, sparse=not classes)
+            _check_complete(draft)
         except (RasterioError, CPLE_BaseError) as error:
             raise write_failure(path, error.__cause__ or error) from error
         engine.current().check()
@@ -98,8 +97,7 @@ def _create(path: Path, layout: Layout) -> Any:
         tiled=True,
         blockxsize=TILE_PX,
         blockysize=TILE_PX,
-        # The copy keeps this, and GDAL lays out a COG only for interleaved pixels.
-        interleave="pixel",
+        interleave="band",
         photometric="palette" if layout.colours else "minisblack",
         bigtiff="IF_SAFER",
         **place,
@@ -114,7 +112,7 @@ def _create(path: Path, layout: Layout) -> Any:
     return dataset
 
 
-def _check_complete(path: Path, sparse: bool) -> None:
+def _check_complete(path: Path) -> None:
     """A write that fails while GDAL closes a file raises nothing, so see that every tile lies in the file."""
     length = path.stat().st_size
     with open_dataset(path) as dataset:
@@ -124,5 +122,5 @@ def _check_complete(path: Path, sparse: bool) -> None:
                     int(dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", bidx=band) or 0)
                     for item in ("OFFSET", "SIZE")
                 )
-                if offset + size > length or not (size or sparse):
+                if offset + size > length or not size:
                     raise OSError("the file was cut short")

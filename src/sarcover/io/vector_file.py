@@ -89,6 +89,9 @@ def write_layer(path: PathLike, frames: Iterable[Any], overwrite: bool) -> None:
                 pyogrio.write_dataframe(frame, draft, layer=Path(path).stem.removeprefix("gpkg"), append=draft.exists())
             except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
                 raise write_failure(path, error) from error
+        # The index is written last, and a failure there raises nothing.
+        if not pyogrio.read_info(draft)["capabilities"]["fast_spatial_filter"]:
+            raise OSError("its spatial index was cut short")
 
 
 def _datasets(path: Path, encoding: str | None) -> list[tuple[str, str | None]]:

@@ -43,7 +43,7 @@ def place(frame: Any, grid: Grid, name: str, crs: str | None = None, margin_px: 
         placed[vast] = shapely.intersection(
             placed[vast], shapely.box(west - span, south - span, east + span, north + span)
         )
-        step = pixel * (20 if grid.control_points else 200)
+        step = pixel * (4 if grid.control_points else 200)
         long = near & (np.maximum(high_x - low_x, high_y - low_y) > step)
         placed[long] = shapely.segmentize(placed[long], step)
     placed = shapely.transform(placed, lambda xy: np.column_stack(grid.to_pixel(xy[:, 0], xy[:, 1], via)[::-1]))
