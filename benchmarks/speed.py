@@ -18,7 +18,7 @@ from sarcover.kernels.glcm import MEASURES, glcm
 from sarcover.kernels.quantise import quantise
 from sarcover.models import conversion
 from sarcover.models.ensemble import Ensemble, fit_bins, to_bins
-from sarcover.models.learners import Boosting, Forest
+from sarcover.models.tree_learners import Boosting, Forest
 from sarcover.radar.speckle import LeeSigma
 
 SAMPLES = 100_000
@@ -49,7 +49,7 @@ def time_glcm(folder, stack, db):
 def time_trees(table, classes, seed):
     """For each learner: our seconds from features to classes, the library's, and the pixels that differ."""
     drawn = np.random.default_rng(seed).choice(np.flatnonzero(classes >= 0), SAMPLES, replace=False)
-    edges = fit_bins(table[:, drawn])
+    edges = fit_bins(table[:, drawn], Forest.quantile_bins)
     samples = np.ascontiguousarray(to_bins(table, edges).T, np.float32)
     forest = Forest().estimator(SAMPLES, 500, seed).fit(samples[drawn], classes[drawn])
     booster = Boosting().booster(samples[drawn], classes[drawn], None, seed)

@@ -27,9 +27,11 @@ from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
 from sarcover.radar.city import simulate_city
+from sarcover.radar.fields import simulate_fields
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
+from sarcover.segments.joined import Segments, segment
 from sarcover.sensors.image import read_scene
 
 __all__ = [
@@ -49,6 +51,7 @@ __all__ = [
     "Report",
     "SarcoverError",
     "Scene",
+    "Segments",
     "SettingError",
     "Summary",
     "Window",
@@ -62,7 +65,9 @@ __all__ = [
     "read_map",
     "read_scene",
     "running",
+    "segment",
     "simulate_city",
+    "simulate_fields",
     "summarize",
     "tune",
     "write_comparison",

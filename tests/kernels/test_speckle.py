@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sarcover.kernels.lee_sigma import lee_sigma
-from sarcover.kernels.variation import variation
+from sarcover.kernels.windows import variation
 from sarcover.radar.speckle import sigma_range
 from tests.samples import halves, speckle
 

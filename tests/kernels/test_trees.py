@@ -7,7 +7,7 @@ import pytest
 from sarcover.kernels import trees as kernel
 from sarcover.models import conversion
 from sarcover.models.ensemble import Ensemble
-from sarcover.models.learners import Boosting, Forest
+from sarcover.models.tree_learners import Boosting, Forest
 
 
 def problem(classes, count, seed):

@@ -33,7 +33,8 @@ class Report:
     """Confusion counts and the split that gave them. A figure that cannot be worked out is None, never 0.
 
     `counts` is as `count_pairs` gives it. `untested` is the labelled pixels of each class that were left
-    out because the training ground had too little of their class. Means are over the classes that have
+    out because the training ground had too little of their class, or shared their segment.
+    Means are over the classes that have
     reference pixels. `previews` show the held-out predictions.
     """
 

@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sarcover import engine
 from sarcover.assess.accuracy import Report
 from sarcover.assess.folds import find_sites
+from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import Renumbered, Split
 from sarcover.assess.validation import Validation, validate
 from sarcover.core.errors import SettingError
@@ -28,7 +30,7 @@ from sarcover.rasters.nearest import nearest
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
 
-HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1"}
+HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1", "mean_recall": "Recall"}
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,19 @@ class Run:
     """One scene (or all, pooled) under one model. `varied` holds the settings that differ between runs."""
 
     scene: str
+    title: str
     model: Model
     varied: Mapping[str, str]
     report: Report
 
     @property
     def variant(self) -> tuple[str, ...]:
-        return self.model.recipe.preset, *self.varied.values()
+        return self.title, *self.varied.values()
 
     def to_json(self) -> dict[str, Any]:
         return {
             "scene": self.scene,
-            "preset": self.model.recipe.preset,
+            "preset": self.title,
             "varied": dict(self.varied),
             "settings": self.model.recipe.settings(),
             **self.report.to_json(),
@@ -92,13 +95,15 @@ def compare(
     pool: bool = False,
     label_options: Mapping[str, Any] | None = None,
     force: bool = False,
+    zones: Any = None,
     **options: Any,
 ) -> Comparison:
     """Cross-validate every scene under every model and every combination of the varied settings.
 
     `labels` is one source, or one for each scene, read with `label_options`. `vary` gives the values to
     try for any setting, and for `legend`. With `pool`, the scenes train one model together. Scenes of one
-    place are judged on the ground that they all cover. The options are those of `cross_validate`.
+    place are judged on the ground that they all cover. `zones` adds a run of
+    `gamma-segments` over them. The options are those of `cross_validate`.
     """
     validation = Validation(**options)
     varied = {setting_key(key): list(values) for key, values in (vary or {}).items()}
@@ -106,17 +111,7 @@ def compare(
     if not chosen or not all(varied.values()) or not (validation.folds or validation.test_area is not None):
         raise SettingError("A comparison needs a preset, a value for each varied setting, and folds or a test area.")
     combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
-    changed = [
-        change_all(
-            [model.recipe for model in chosen], {key: value for key, value in settings.items() if key != "legend"}
-        )
-        for settings in combinations
-    ]
-    variants = [
-        (Model(recipes[index], model.seed), settings)
-        for index, model in enumerate(chosen)
-        for recipes, settings in zip(changed, combinations, strict=True)
-    ]
+    variants = _variants(chosen, combinations, zones)
     opened = [read_scene(scene) for scene in (scenes if isinstance(scenes, list | tuple) else [scenes])]
     legends = varied.get("legend", [None])
     groups = [
@@ -125,16 +120,48 @@ def compare(
     ]
 
     finest = max(groups, key=lambda group: len(next(iter(group.values())).legend))
-    widest = max((model.recipe.features for model, _ in variants), key=lambda features: features.reach_px)
-    splits = _share_folds(finest, widest, validation, chosen[0].seed)
+    recipes = [variant.model.recipe for variant in variants]
+    splits = _share_folds(
+        finest, max((recipe.features for recipe in recipes), key=attrgetter("gap_px")), validation, chosen[0].seed
+    )
+    # Every run of a scene is judged on the same pixels, so what one must leave out, all do.
+    splits = {name: guarded(split, finest[name], recipes) for name, split in splits.items()}
     runs: list[Run] = []
     total = len(finest) * len(variants)
-    for (name, split), (model, settings) in product(splits.items(), variants):
+    for (name, split), (title, model, settings, own_zones) in product(splits.items(), variants):
         examples = groups[legends.index(settings.get("legend"))][name]
         with engine.stage(f"Run {len(runs) + 1} of {total}"):
-            report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds)
-        runs.append(Run(name, model, {key: _spell(value) for key, value in settings.items()}, report))
+            report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones)
+        runs.append(Run(name, title, model, {key: _spell(value) for key, value in settings.items()}, report))
     return Comparison(tuple(runs), " ".join(dict.fromkeys(split.description for split in splits.values())), finest)
+
+
+class _Variant(NamedTuple):
+    title: str
+    model: Model
+    settings: dict[str, Any]
+    zones: Any = None
+
+
+def _variants(models: Sequence[Model], combinations: list[dict[str, Any]], zones: Any) -> list[_Variant]:
+    recipes = [model.recipe for model in models]
+    changed = [change_all(recipes, {key: own[key] for key in own if key != "legend"}) for own in combinations]
+    variants = [
+        _Variant(model.recipe.preset, Model(own[index], model.seed), settings)
+        for index, model in enumerate(models)
+        for own, settings in zip(changed, combinations, strict=True)
+    ]
+    if zones is None:
+        return variants
+    # A zone would carry labels across the gap for any learner that can learn places by heart.
+    safe = [
+        entry
+        for entry in variants
+        if entry.model.recipe.pooling.unit == "segments" and not entry.model.recipe.learner.memorises
+    ]
+    if not safe:
+        raise SettingError("In a comparison, --zones adds a run of gamma-segments over them. Add that preset.")
+    return variants + [entry._replace(title=f"{entry.title} over zones", zones=zones) for entry in safe]
 
 
 def _share_folds(
@@ -182,10 +209,6 @@ def _covered(scene: Scene, others: list[Scene], window: Window) -> np.ndarray:
 
 
 def _spell(value: Any) -> str:
-    return (
-        "+".join(map(str, value))
-        if isinstance(value, list | tuple)
-        else value.name
-        if isinstance(value, Path)
-        else str(value)
-    )
+    if isinstance(value, list | tuple):
+        return "+".join(map(str, value))
+    return value.name if isinstance(value, Path) else str(value)

@@ -68,7 +68,7 @@ def design_folds(
     else:
         held = f"that hold out whole scenes, from {len(layout.cells)} places"
     description = f"Spatial cross-validation: {count} folds {held}."
-    return CellFolds(count, description, grids, [lattices[site] for site in members])
+    return CellFolds(count, description, grids, [lattices[site] for site in members], bool(layout.tiles))
 
 
 def find_sites(grids: Sequence[Grid], margin_px: float = 0, unplaced_apart: bool = False) -> list[int]:

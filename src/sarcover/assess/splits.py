@@ -22,6 +22,12 @@ class Split(ABC):
     description: str
     # A class is tested in a fold only if at least this share of its labels is in that fold's training ground.
     least_training_share: float = 0.0
+    # Whether any scene lies on both sides of a fold.
+    shares_scenes: bool = True
+
+    def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        """The fold's ground, with any that is left out of its test."""
+        return self.testing(fold, scene, window)
 
     @abstractmethod
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray: ...
@@ -58,6 +64,7 @@ class CellFolds(Split):
     description: str
     grids: Sequence[Grid]
     lattices: Sequence[Lattice]
+    shares_scenes: bool = True
     least_training_share: float = 0.05
 
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
@@ -113,7 +120,7 @@ class Renumbered(Split):
     def __init__(self, split: Split, first: int) -> None:
         self.split, self.first = split, first
         self.folds, self.description = split.folds, split.description
-        self.least_training_share = split.least_training_share
+        self.least_training_share, self.shares_scenes = split.least_training_share, split.shares_scenes
 
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
         return self.split.testing(fold, self.first + scene, window)

@@ -11,10 +11,13 @@ import numpy as np
 from sarcover import engine
 from sarcover.assess.accuracy import Report, count_pairs
 from sarcover.assess.folds import design_folds
+from sarcover.assess.segment_guard import guarded
 from sarcover.core.errors import CancelledError
+from sarcover.core.legend import Legend
 from sarcover.core.notes import note
 from sarcover.models.examples import Examples
-from sarcover.models.learners import Learner
+from sarcover.models.fitted import gather_training
+from sarcover.models.learner import Learner, Training
 from sarcover.models.model import Model
 
 FOLDS = 3
@@ -23,10 +26,10 @@ MOST_TRIALS = 100
 
 
 class _Fold(NamedTuple):
-    """Training and test pixels, as (feature, pixel), with their positions in the legend."""
+    """`present` is the position in the legend of each trained class, and `reference` that of each test pixel."""
 
-    training: np.ndarray
-    classes: np.ndarray
+    present: np.ndarray
+    training: Training
     testing: np.ndarray
     reference: np.ndarray
 
@@ -53,12 +56,15 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
     trials = list(
         dict.fromkeys([learner, *(learner.model_copy(update=learner.propose(random)) for _ in range(MOST_TRIALS))])
     )
+    if len(trials) == 1:
+        note(f"The preset {model.recipe.preset} has no settings to tune.")
+        return Model(model.recipe, model.seed)
     scores: list[float] = []
     try:
         with engine.running(cancel=_Deadline(minutes, runner.cancel)), engine.stage("Tuning"):
             folds = _gather_folds(model, examples)
             for trial in trials if folds else ():
-                scores.append(_score(trial.for_search(), folds, model, examples))
+                scores.append(_score(trial.for_search(), folds, examples.legend))
     except CancelledError:
         runner.check()
     if len(scores) < 2:
@@ -78,23 +84,21 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
 
 def _gather_folds(model: Model, examples: Examples) -> list[_Fold]:
     features, samples = model.recipe.features, min(SAMPLES, model.recipe.sampling.samples)
-    split = design_folds(examples.usable(), examples.gaps_px(features), FOLDS, model.seed)
+    cells = design_folds(examples.usable(), examples.gaps_px(features), FOLDS, model.seed)
+    split = guarded(cells, examples, [model.recipe])
     folds = []
     for fold in range(split.folds):
         training, testing = (
             examples.where(partial(side, fold)).sample(samples, model.seed) for side in (split.training, split.testing)
         )
         if np.count_nonzero(training.counts) > 1 and testing.counts.any():
-            pixels = examples.pixels(features, examples.fit_levels(training, features)[0])
-            tables = [sample.table(pixels, "Computing features") for sample in (training, testing)]
-            folds.append(_Fold(tables[0], training.classes, tables[1], testing.classes))
+            edges, _ = examples.fit_levels(training, features)
+            learnt_from = gather_training(model.recipe, examples, training, edges, model.seed)
+            folds.append(_Fold(*learnt_from, examples.features(testing, features, edges), testing.classes))
     return folds
 
 
-def _score(learner: Learner, folds: list[_Fold], model: Model, examples: Examples) -> float:
-    counts = []
-    for fold in folds:
-        present, classes = np.unique(fold.classes, return_inverse=True)
-        ensemble, _ = learner.fit(fold.training, classes, model.recipe.sampling.weights(classes), model.seed)
-        counts.append(count_pairs(fold.reference, present[ensemble.classify(fold.testing)], len(examples.legend)))
-    return Report(examples.legend, np.sum(counts, axis=0), "").mean_iou or 0.0
+def _score(learner: Learner, folds: list[_Fold], legend: Legend) -> float:
+    mapped = (fold.present[learner.fit(fold.training)[0].classify(fold.testing)] for fold in folds)
+    counts = [count_pairs(fold.reference, own, len(legend)) for fold, own in zip(folds, mapped, strict=True)]
+    return Report(legend, np.sum(counts, axis=0), "").mean_iou or 0.0

@@ -12,6 +12,7 @@ from sarcover import engine
 from sarcover.assess.accuracy import Report
 from sarcover.assess.evaluation import count_agreement
 from sarcover.assess.folds import design_folds
+from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import Split, TestArea
 from sarcover.assess.tuning import tune
 from sarcover.core.errors import listing
@@ -27,8 +28,8 @@ PREVIEWS, PREVIEW_PX = 4, 600
 class Validation(Settings):
     """How the ground is split. `test_area` (a file or table of polygons) takes the place of folds.
 
-    `gap_px` is by default twice the features' reach, so that no training pixel's window meets a test
-    pixel's. With `tune_minutes`, every fold searches for its own settings inside its training ground.
+    `gap_px` is by default that of the features.
+    With `tune_minutes`, every fold searches for its own settings inside its training ground.
     """
 
     folds: int = Field(5, ge=0, le=100)
@@ -50,6 +51,10 @@ class Validation(Settings):
             return TestArea(self.test_area, [layer.grid for layer in labels], gaps)
         return design_folds(labels, gaps, self.folds or 5, seed, self.split)
 
+    def split_for(self, model: Model, examples: Examples) -> Split:
+        split = self.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+        return guarded(split, examples, [model.recipe])
+
 
 def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = False, **options: Any) -> Report:
     """Train the model's recipe on each fold's training ground and test it on the rest. `model` is left as it is.
@@ -57,11 +62,13 @@ def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = 
     The options are `folds`, `split`, `gap_px`, `test_area` and `tune_minutes`.
     """
     validation, examples = Validation(**options), Examples.of(scenes, labels, force)
-    split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+    split = validation.split_for(model, examples)
     return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
 
 
-def validate(model: Model, examples: Examples, split: Split, tune_minutes: float = 0) -> tuple[Report, Model | None]:
+def validate(
+    model: Model, examples: Examples, split: Split, tune_minutes: float = 0, zones: Any = None
+) -> tuple[Report, Model | None]:
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold."""
     legend, totals = examples.legend, examples.counts()
     examples.require_two_classes(totals)
@@ -76,8 +83,7 @@ def validate(model: Model, examples: Examples, split: Split, tune_minutes: float
         with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
             known = training.counts()
             testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
-            if not testable[totals > 0].all():
-                untested += testing.counts() * ~testable
+            untested += examples.where(partial(split.ground, fold)).counts()
             if not testable.any():
                 continue
             fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
@@ -86,10 +92,13 @@ def validate(model: Model, examples: Examples, split: Split, tune_minutes: float
                 reference = layer.recoded(
                     legend, np.where(testable | (totals == 0), np.arange(len(legend)), NO_CLASS).tolist()
                 )
-                own += count_agreement(fitted.predict(scene), reference, previews[index] if index < PREVIEWS else None)
+                own += count_agreement(
+                    fitted.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
+                )
         counts += own
         if (accuracy := Report(legend, own, "").overall_accuracy) is not None:
             accuracies.append(accuracy)
+    untested -= counts[:, 1:].sum(axis=1)
     report = Report(legend, counts, split.description, untested, tuple(accuracies), tuple(previews))
     if not report.confusion.any():
         note(
@@ -97,10 +106,15 @@ def validate(model: Model, examples: Examples, split: Split, tune_minutes: float
             "Label more places, further apart."
         )
         return replace(report, split="Not testable: no test ground lies apart from the training ground."), fitted
-    if untested.any():
-        names = listing(entry["name"] for entry in report.classes if entry["untested_pixels"])
+    if names := [entry["name"] for entry in report.classes if entry["status"] == "not testable"]:
         note(
-            f"{untested.sum():,} pixels of {names} are not testable, and are left out of the figures: "
-            f"too little of the class lies elsewhere. Label it in more places."
+            f"Not testable: {listing(names)}. Too little of each lies apart from the rest of it; label it in more "
+            f"places."
+        )
+    if untested.any():
+        note(
+            f"{untested.sum():,} labelled pixels ({untested.sum() / (untested.sum() + counts.sum()):.0%} of the test "
+            f"ground) are left out of the figures: their segment holds training labels, or too little of their class "
+            f"lies elsewhere."
         )
     return report, fitted

@@ -42,8 +42,9 @@ LABELS: Group = (
     _flag("presence", "--presence", "The shapes are class 1, and all other ground is class 0."),
     _text("labels_crs", "CRS", "The coordinate system of vector labels, such as EPSG:4326."),
 )
+FINENESS: Group = (_text("fineness", "F", "How fine segments are: 1 by default, and more for smaller ones."),)
 FEATURES: Group = (
-    _text("features", "LIST", "Any of db, divergence and glcm. By default all three."),
+    _text("features", "LIST", "db, divergence and glcm (the default); mean, scales, segments."),
     _text("speckle", "FILTER", "lee-sigma (the default) or none."),
     _text("divergence_window", "PX", "By default 15."),
     _text(
@@ -57,6 +58,16 @@ FEATURES: Group = (
     _text("glcm_distance", "PX", "By default 1."),
     _text("glcm_binning", "KIND", "equal-count (the default) or equal-width."),
     _text("glcm_range", "LO,HI", "Fixed equal-width levels, in dB."),
+    _text("mean_window", "PX", "By default 3."),
+    _text("scales_px", "LIST", "Gaussian scales. By default 1,2,4,8,16."),
+    *FINENESS,
+)
+FIELDS: Group = (
+    _text("field_px", "N", "Fields: their mean size in pixels. By default 1200."),
+    _flag("curved", "--curved", "Fields: curved edges."),
+    _text("means", "LIST", "Fields: each class's mean power. By default 1,2,3,4,5,6."),
+    _text("correlation", "R", "Fields: the correlation of neighbouring pixels' speckle. By default 0."),
+    _text("training_share", "SHARE", "Fields: the share that is for training. By default 0.5."),
 )
 VALIDATION: Group = (
     _text("folds", "N", "Spatial folds: by default 5, and 0 to skip the test."),
@@ -66,7 +77,7 @@ VALIDATION: Group = (
         str | None,
         "--gap",
         "PX",
-        "The gap between training and test ground. By default twice the features' reach.",
+        "The gap between training and test ground. By default it suits the features.",
     ),
     _option(
         "test_area", Path | None, "--test-area", "FILE", "Polygons to test in, and never train in, in place of folds."

@@ -12,6 +12,8 @@ from sarcover.cli.options import (
     CLASSES,
     ENCODING,
     FEATURES,
+    FIELDS,
+    FINENESS,
     LABELS,
     OUTPUT,
     OVERWRITE,
@@ -95,20 +97,29 @@ def info(path: Annotated[Path, Argument(metavar="PATH")], **given: Any) -> "Outc
     return run(Info(path=path, scene_options=take(given, SCENE), **_only(given, "encoding")))
 
 
-@verb(WORK, OVERWRITE)
+@verb(FIELDS, WORK, OVERWRITE)
 def simulate(
-    kind: Annotated[str, Argument(metavar="city")],
+    kind: Annotated[str, Argument(metavar="fields|city")],
     output: Folder,
-    size: Annotated[int, Option(metavar="N", help="The side of the fine scene, in pixels.")] = 1024,
+    size: Annotated[int, Option(metavar="N", help="The scene's side in pixels.")] = 1024,
     looks: Annotated[
-        float | None, Option(metavar="L", help="By default 3 for the fine scene and 4.4 for the coarse.")
+        float | None, Option(metavar="L", help="By default 3, and 4.4 for the city's coarse scene.")
     ] = None,
     **given: Any,
 ) -> "Outcome":
-    """Make a simulated town: a fine and a coarse scene, and labels."""
+    """Make simulated fields, or a town as two sensors see it, with labels."""
     from sarcover.tasks.simulate import Simulate, run
 
-    return run(Simulate(kind=kind, output=output, size=size, looks=looks, **_only(given, "seed", "overwrite")))
+    return run(
+        Simulate(
+            kind=kind,
+            output=output,
+            size=size,
+            looks=looks,
+            settings=take(given, FIELDS),
+            **_only(given, "seed", "overwrite"),
+        )
+    )
 
 
 @verb(FEATURES, SCENE, WORK, OVERWRITE)
@@ -124,6 +135,16 @@ def features(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, 
             scene_options=take(given, SCENE),
             **_only(given, "overwrite"),
         )
+    )
+
+
+@verb(FINENESS, SCENE, WORK, OVERWRITE)
+def segment(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, **given: Any) -> "Outcome":
+    """Cut a scene into segments, as ids (.tif) or polygons (.gpkg)."""
+    from sarcover.tasks.segment import Segment, run
+
+    return run(
+        Segment(scene=scene, output=output, scene_options=take(given, SCENE), **_only(given, "fineness", "overwrite"))
     )
 
 
@@ -147,7 +168,10 @@ def train(
     scenes: Scenes,
     labels: Labels,
     output: Output,
-    preset: Annotated[str | None, Option(metavar="NAME", help="default, forest or boosting.")] = None,
+    preset: Annotated[
+        str | None,
+        Option(metavar="NAME", help="default, forest, boosting, gamma-pixel, gamma-window or gamma-segments."),
+    ] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE.toml", help="A preset and settings, from a file.")] = None,
     changes: Changes = None,
     report: Report = None,
@@ -178,6 +202,9 @@ def predict(
     scene: Annotated[Path, Argument(metavar="SCENE")],
     output: Output,
     scores: Annotated[Path | None, Option(metavar="OUT.tif", help="Write each class's probability too.")] = None,
+    zones: Annotated[
+        Path | None, Option(metavar="FILE", help="Polygons, or a raster of ids: each gets one class.")
+    ] = None,
     force: Force = False,
     **given: Any,
 ) -> "Outcome":
@@ -190,6 +217,7 @@ def predict(
             scene=scene,
             output=output,
             scores=scores,
+            zones=zones,
             force=force,
             scene_options=take(given, SCENE),
             **_only(given, "overwrite"),
@@ -241,6 +269,7 @@ def compare(
         Option(metavar="KEY=V1,V2", help="Try each value of a setting, or of legend. Join features with +."),
     ] = None,
     changes: Changes = None,
+    zones: Annotated[Path | None, Option(metavar="FILE", help="Run gamma-segments over these zones too.")] = None,
     pool: Annotated[bool, Option("--pool", help="Train on the scenes together, in place of comparing them.")] = False,
     report: Report = None,
     force: Force = False,
@@ -258,6 +287,7 @@ def compare(
             vary=varied,
             settings=_pairs("--set", changes),
             pool=pool,
+            zones=zones,
             report=report,
             force=force,
             **_training(given),

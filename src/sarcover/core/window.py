@@ -48,6 +48,10 @@ class Window(NamedTuple):
         """Where this window lies in an array that covers `outer`."""
         return Window(self.row - outer.row, self.col - outer.col, *self.shape).slices
 
+    def cells(self, factor: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each of its rows, and each of its columns, the one that holds it on a grid `factor` times coarser."""
+        return np.arange(self.row, self.bottom) // factor, np.arange(self.col, self.right) // factor
+
     def tiles(self, size_px: int) -> Iterator["Window"]:
         """This window's parts, row by row, cut along the lattice of `size_px` that starts at pixel (0, 0)."""
         for row in range(self.row - self.row % size_px, self.bottom, size_px):

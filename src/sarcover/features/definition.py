@@ -1,13 +1,18 @@
 """Which features to work out, and how."""
 
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from sarcover.core.settings import Settings
+from sarcover.radar.speckle import LeeSigma
+from sarcover.rasters.scene import Scene
+from sarcover.segments.lattice import FINENESS_LIMITS, Segmentation, segmentation_of
 
-GROUPS = "db", "divergence", "glcm"
+PAPER_GROUPS = "db", "divergence", "glcm"
+GROUPS = (*PAPER_GROUPS, "mean", "scales", "segments")
+LEAST_GAP_PX = 8
 PAPER_MEASURES = "energy", "correlation", "homogeneity", "contrast", "variance"
 MEASURES = (*PAPER_MEASURES, "asm", "entropy", "dissimilarity", "mean", "maximum")
 
@@ -15,7 +20,7 @@ MEASURES = (*PAPER_MEASURES, "asm", "entropy", "dissimilarity", "mean", "maximum
 class Features(Settings):
     """The defaults are those of the urban study. `glcm_range` is in dB, and implies equal-width levels."""
 
-    features: tuple[str, ...] = GROUPS
+    features: tuple[str, ...] = PAPER_GROUPS
     speckle: Literal["lee-sigma", "none"] = "lee-sigma"
     divergence_window: int = Field(15, ge=3, le=101)
     glcm_measures: tuple[str, ...] = PAPER_MEASURES
@@ -24,6 +29,15 @@ class Features(Settings):
     glcm_distance: int = Field(1, ge=1)
     glcm_binning: Literal["equal-count", "equal-width"] = "equal-count"
     glcm_range: tuple[float, float] | None = None
+    mean_window: int = Field(3, ge=1, le=255)
+    scales_px: tuple[Annotated[float, Field(ge=0.5, le=64)], ...] = Field((1, 2, 4, 8, 16), min_length=1, max_length=16)
+    fineness: float = Field(1, ge=FINENESS_LIMITS[0], le=FINENESS_LIMITS[1])
+    largest_segment_px: int = Field(4096, ge=64)
+
+    @field_validator("scales_px", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return re.split(r"[,+\s]+", value.strip()) if isinstance(value, str) else value
 
     @field_validator("features", "glcm_measures", mode="before")
     @classmethod
@@ -62,14 +76,25 @@ class Features(Settings):
             raise ValueError(f"glcm_range {self.glcm_range} should run from low to high")
         return self
 
-    def suffixes(self) -> list[str]:
-        """What follows the band's name in the name of each of its features."""
-        glcm = [f"glcm_{measure}" for measure in self.glcm_measures]
-        return [name for group in self.features for name in (glcm if group == "glcm" else [group])]
+    @property
+    def texture_groups(self) -> list[str]:
+        return [group for group in self.features if group in PAPER_GROUPS]
 
     @property
-    def reach_px(self) -> int:
-        """How far from a pixel another one can change its features."""
-        filtered = 3 if self.speckle != "none" else 0
+    def texture_reach_px(self) -> int:
+        """How far from a pixel another one can change its dB, divergence or GLCM."""
+        filtered = LeeSigma.halo_px if self.speckle != "none" else 0
         reach = {"db": filtered, "divergence": self.divergence_window // 2, "glcm": filtered + self.glcm_window // 2}
-        return max(reach[group] for group in self.features)
+        return max((reach[group] for group in self.texture_groups), default=0)
+
+    @property
+    def gap_px(self) -> int:
+        """How far to keep training from test ground.
+
+        Windows with edges are kept from meeting at all. A Gaussian has none, so one and a half of the widest is taken.
+        """
+        gaps = {"mean": self.mean_window // 2 * 2, "scales": round(1.5 * max(self.scales_px))}
+        return max(LEAST_GAP_PX, 2 * self.texture_reach_px, *(gaps.get(group, 0) for group in self.features))
+
+    def segmentation(self, scene: Scene) -> Segmentation:
+        return segmentation_of(scene, self.fineness, self.largest_segment_px)

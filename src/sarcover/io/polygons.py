@@ -1,12 +1,11 @@
-"""Class arrays as polygons."""
+"""Arrays of classes or ids as polygons."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from sarcover.core.grid import Grid
-from sarcover.core.legend import Legend
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike
 from sarcover.io.raster_file import unplaced_allowed
@@ -15,11 +14,16 @@ from sarcover.io.vector_file import write_layer
 _BATCH = 50_000
 
 
+Attributes = Callable[[np.ndarray], dict[str, np.ndarray]]
+
+
 def write_polygons(
-    path: PathLike, blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid, legend: Legend, overwrite: bool
+    path: PathLike, blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid, attributes: Attributes, overwrite: bool
 ) -> None:
-    """Write one polygon for each connected patch of a class. Blocks hold positions in the legend."""
-    write_layer(path, (_frame(*batch, grid, legend) for batch in _patches(blocks, grid)), overwrite)
+    """Write one polygon for each connected patch of a value from 0. `attributes` gives the columns for such values."""
+    write_layer(
+        path, (_frame(shapes, attributes(values), grid) for shapes, values in _patches(blocks, grid)), overwrite
+    )
 
 
 def _patches(blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -38,9 +42,10 @@ def _patches(blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid) -> Iterato
             yield _join(whole)
             whole = []
     shapes, classes = _join(cut)
-    for position in np.unique(classes):
-        joined = shapely.get_parts(shapely.disjoint_subset_union_all(shapes[classes == position]))
-        whole.append((joined, np.full(len(joined), position)))
+    order = np.argsort(classes, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1) if order.size else ():
+        joined = shapely.get_parts(shapely.disjoint_subset_union_all(shapes[group]))
+        whole.append((joined, np.full(len(joined), classes[group[0]])))
     yield _join([*whole, (shapes[:0], classes[:0])])
 
 
@@ -65,16 +70,11 @@ def _join(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.nd
     return np.concatenate([shapes for shapes, _ in parts]), np.concatenate([classes for _, classes in parts])
 
 
-def _frame(shapes: np.ndarray, classes: np.ndarray, grid: Grid, legend: Legend) -> Any:
+def _frame(shapes: np.ndarray, columns: dict[str, np.ndarray], grid: Grid) -> Any:
     import geopandas
     import shapely
 
     if grid.control_points:
         shapes = shapely.segmentize(shapes, 8)
     shapes = shapely.transform(shapes, lambda xy: np.column_stack(grid.to_world(xy[:, 1], xy[:, 0])))
-    columns = {
-        "class_id": np.array(legend.ids, np.int32)[classes],
-        "class_name": np.array(legend.names, object)[classes],
-        "colour": np.array([entry.colour for entry in legend], object)[classes],
-    }
     return geopandas.GeoDataFrame(columns, geometry=shapes, crs=grid.crs and grid.crs.to_wkt())

@@ -10,14 +10,11 @@ from sarcover.core.errors import MismatchError
 from sarcover.core.notes import note
 from sarcover.core.settings import Settings
 from sarcover.core.window import Window
-from sarcover.features.definition import Features
-from sarcover.features.stack import FeatureStack
 from sarcover.radar.speckle import LEE_SIGMA, LeeSigma
 from sarcover.radar.survey import measure
 from sarcover.rasters.raster import Averaged, Raster
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.metadata import polarisation
-from sarcover.units.pixels import Pixels
 
 SIZE_TOLERANCE = 1.5
 # Shares of a scene's values outside the training range that earn a note and a refusal.
@@ -32,9 +29,6 @@ class Conformed(NamedTuple):
     scene: Scene
     working: Scene
     factor: int
-
-    def pixels(self, features: Features, edges: np.ndarray) -> Pixels:
-        return Pixels(self.scene, FeatureStack(self.working, features, edges), self.factor)
 
 
 class Domain(Settings):

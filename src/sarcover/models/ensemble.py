@@ -12,16 +12,16 @@ from sarcover.radar.survey import percentiles
 BIN_EDGES = 255
 
 
-def fit_bins(table: np.ndarray) -> np.ndarray:
+def fit_bins(table: np.ndarray, quantiles: int) -> np.ndarray:
     """Edges that cut each feature into at most 256 bins, as (feature, edge), padded with infinity.
 
-    Half are quantiles, which resolve dense values, and half are evenly spaced, which puts some in the
-    empty stretch between two classes.
+    Some are quantiles, which resolve dense values. The rest are evenly spaced, which puts some in the empty stretch
+    between two classes.
     """
     edges = np.full((len(table), BIN_EDGES), np.inf, np.float32)
     for row, values in zip(edges, table, strict=True):
-        low, *quantiles, high = percentiles(values, [0.05, *np.arange(1, 160) / 1.6, 99.95])
-        distinct = np.unique(np.array([*quantiles, *np.linspace(low, high, BIN_EDGES - len(quantiles))], np.float32))
+        low, *dense, high = percentiles(values, [0.05, *np.linspace(0, 100, quantiles + 2)[1:-1], 99.95])
+        distinct = np.unique(np.array([*dense, *np.linspace(low, high, BIN_EDGES - quantiles)], np.float32))
         row[: len(distinct)] = distinct
     return edges
 
@@ -55,10 +55,23 @@ class Ensemble:
     def score(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The winning classes, and every class's probability as (class, pixel)."""
         sums = kernel.sums(self.plan, to_bins(table, self.edges))
+        return sums.argmax(axis=1), self._probabilities(sums)
+
+    def evidence(self, table: np.ndarray) -> np.ndarray:
+        """The probabilities. Neighbouring pixels' features overlap, so they are averaged and never multiplied."""
+        return self._probabilities(kernel.sums(self.plan, to_bins(table, self.edges)))
+
+    def pool(self, totals: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        return totals / pixels
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"bin_edges": self.edges, "scale": np.array([self.scale]), **self.trees._asdict()}
+
+    def _probabilities(self, sums: np.ndarray) -> np.ndarray:
         scores = np.ascontiguousarray(sums.T, np.float32) / np.float32(self.scale)
         if self.trees.targets[0] >= 0:
             scores = np.exp(scores - scores.max(axis=0))
-        return sums.argmax(axis=1), scores / sum(scores)
+        return scores / sum(scores)
 
     def check(self, features: int, classes: int) -> None:
         """Raise ValueError unless the kernel can walk these arrays without leaving them or looping."""

@@ -1,6 +1,6 @@
 """Training scenes and their labels, checked and brought into line with one another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,16 +12,15 @@ from sarcover.core.legend import Legend, merge_legends
 from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.features.definition import Features
-from sarcover.features.stack import Levels, grey_edges
+from sarcover.features.stack import FeatureStack
+from sarcover.features.texture import Levels, grey_edges
 from sarcover.labels.reading import read_labels
 from sarcover.models.domain import Conformed, Domain
 from sarcover.radar.survey import percentiles
 from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.raster import Raster
 from sarcover.sensors.image import read_scene
-from sarcover.units.pixels import Pixels
 from sarcover.units.sampling import Sample, draw
-
-LEAST_GAP_PX = 8
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,8 @@ class Examples:
         return np.sum([layer.counts() for layer in self.usable()], axis=0)
 
     def gaps_px(self, features: Features) -> list[int]:
-        """For each scene, how far apart two pixels must be for their features to share no pixel."""
-        return [max(2 * features.reach_px, LEAST_GAP_PX) * entry.factor for entry in self.scenes]
+        """The gap between training and test ground, in each scene's own pixels."""
+        return [features.gap_px * entry.factor for entry in self.scenes]
 
     def require_two_classes(self, counts: np.ndarray, where: str = "where the scene has values") -> None:
         present = [entry.name for entry, count in zip(self.legend, counts, strict=True) if count]
@@ -96,10 +95,14 @@ class Examples:
 
     def fit_levels(self, sample: Sample, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """The GLCM's grey-level edges and the percentiles of power in dB, from the sampled ground alone."""
-        both = [Pixels(entry.scene, Levels(entry.working, features), entry.factor) for entry in self.scenes]
-        table = sample.table(both, "Measuring levels")
+        table = self._table(sample, [Levels(entry.working, features) for entry in self.scenes], "Measuring levels")
         edges = np.array([grey_edges(features, values) for values in table[::2]])
         return edges, np.array([percentiles(values, np.arange(101)) for values in table[1::2]])
 
-    def pixels(self, features: Features, edges: np.ndarray) -> list[Pixels]:
-        return [entry.pixels(features, edges) for entry in self.scenes]
+    def features(self, sample: Sample, features: Features, edges: np.ndarray) -> np.ndarray:
+        """The sample's features, as (feature, pixel)."""
+        stacks = [FeatureStack(entry.working, features, edges) for entry in self.scenes]
+        return self._table(sample, stacks, "Computing features")
+
+    def _table(self, sample: Sample, sources: Sequence[Raster], step: str) -> np.ndarray:
+        return sample.table(sources, [entry.factor for entry in self.scenes], step)

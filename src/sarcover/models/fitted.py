@@ -13,10 +13,11 @@ from sarcover.core.legend import Legend
 from sarcover.core.notes import note
 from sarcover.core.version import __version__
 from sarcover.models.domain import Domain
-from sarcover.models.ensemble import Ensemble
 from sarcover.models.examples import Examples
+from sarcover.models.learner import Learnt, Training
 from sarcover.models.recipe import Recipe
 from sarcover.radar.survey import percentiles
+from sarcover.units.sampling import Sample
 
 HISTOGRAM_BINS = 40
 
@@ -25,13 +26,13 @@ HISTOGRAM_BINS = 40
 class Fitted:
     """The parts that predict, and a description of the training data for reports.
 
-    `classes` is the position in the legend of each of the ensemble's classes. `histograms` is
+    `classes` is the position in the legend of each of the scorer's classes. `histograms` is
     (feature, class, bin), over each feature's `histogram_ranges`. `record` is plain JSON.
     """
 
     legend: Legend
     domain: Domain
-    ensemble: Ensemble
+    scorer: Learnt
     classes: np.ndarray
     grey_edges: np.ndarray
     importance: np.ndarray
@@ -45,9 +46,9 @@ def fit(recipe: Recipe, examples: Examples, seed: int) -> Fitted:
     sample = examples.sample(recipe.sampling.samples, seed)
     examples.require_two_classes(sample.counts)
     edges, levels_db = examples.fit_levels(sample, recipe.features)
-    table = sample.table(examples.pixels(recipe.features, edges), "Computing features")
-    present, classes = np.unique(sample.classes, return_inverse=True)
-    ensemble, importance = recipe.learner.fit(table, classes, recipe.sampling.weights(classes), seed)
+    present, training = gather_training(recipe, examples, sample, edges, seed)
+    table, classes = training.table, training.classes
+    scorer, importance = recipe.learner.fit(training)
     absent = [entry.name for entry, count in zip(examples.legend, sample.counts, strict=True) if not count]
     if absent:
         note(f"No pixel is labelled {listing(absent)}, so the model will never map that.")
@@ -63,14 +64,24 @@ def fit(recipe: Recipe, examples: Examples, seed: int) -> Fitted:
     return Fitted(
         examples.legend,
         examples.domain.model_copy(update={"levels_db": tuple(map(tuple, levels_db.round(3).tolist()))}),
-        ensemble,
+        scorer,
         present.astype(np.int16),
         edges,
-        importance.astype(np.float32),
+        (importance / (importance.sum() or 1)).astype(np.float32),
         np.array([_histogram(values, classes, *ends) for values, ends in zip(table, ranges, strict=True)]),
         ranges,
         record,
     )
+
+
+def gather_training(
+    recipe: Recipe, examples: Examples, sample: Sample, edges: np.ndarray, seed: int
+) -> tuple[np.ndarray, Training]:
+    """The position in the legend of each class that the sample holds, and what the learner is given."""
+    table = examples.features(sample, recipe.learner.training_features(recipe.features), edges)
+    present, classes = np.unique(sample.classes, return_inverse=True)
+    looks = np.array(examples.domain.looks) * recipe.features.mean_window**2
+    return present, Training(table, classes, recipe.sampling.weights(classes), looks, seed)
 
 
 def _histogram(values: np.ndarray, classes: np.ndarray, low: float, high: float) -> np.ndarray:

@@ -6,9 +6,13 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from sarcover.core.errors import SettingError
 from sarcover.core.legend import Legend
+from sarcover.features.stack import FeatureStack, feature_names
 from sarcover.io.atomic import PathLike
+from sarcover.labels.zones import read_zones
 from sarcover.models import saved
 from sarcover.models.domain import Conformed
 from sarcover.models.examples import Examples
@@ -17,6 +21,8 @@ from sarcover.models.prediction import Prediction
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import MODEL_TAG
 from sarcover.sensors.image import read_scene
+from sarcover.units.pixels import Pixels, Units
+from sarcover.units.pooling import PooledSegments, PooledZones
 
 
 @dataclass(repr=False)
@@ -56,21 +62,34 @@ class Model:
         self._fitted = fit(self.recipe, Examples.of(scenes, labels, force), self.seed)
         return self
 
-    def predict(self, scene: Any, force: bool = False) -> Prediction:
+    def predict(self, scene: Any, force: bool = False, zones: Any = None) -> Prediction:
         """The scene's map, on its own grid. It is lazy: `write` or `to_numpy` does the work.
 
-        A scene that is unlike the training data raises MismatchError, unless `force`.
+        A scene that is unlike the training data raises MismatchError, unless `force`. With `zones`, which are polygons
+        or a raster of ids, each zone gets one class from all its pixels.
         """
         fitted = self.fitted
         conformed = scene if isinstance(scene, Conformed) else fitted.domain.conform(read_scene(scene), force)
-        tags = {
-            MODEL_TAG: json.dumps(
-                {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
-            )
-        }
-        if "simulated" in conformed.scene.raster.tags:
-            tags["simulated"] = "true"
-        return Prediction(fitted, conformed.pixels(self.recipe.features, fitted.grey_edges), tags)
+        made_by = {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
+        simulated = {"simulated": "true"} if "simulated" in conformed.scene.raster.tags else {}
+        return Prediction(
+            fitted, conformed, self._units(conformed, zones), {MODEL_TAG: json.dumps(made_by), **simulated}
+        )
+
+    def _units(self, scene: Conformed, zones: Any) -> Units:
+        features, pooling, scorer = self.recipe.features, self.recipe.pooling, self.fitted.scorer
+        stack = FeatureStack(scene.working, features, self.fitted.grey_edges)
+        # Whatever the scorer sets up at its first call is done now, or every worker would do it at once.
+        scorer.classify(np.empty((len(stack.bands), 0), np.float32))
+        units: Units = Pixels(stack, scorer)
+        if pooling.unit != "pixels":
+            # Segment features in the halo would need the neighbouring tiles segmented first.
+            halo = "segments" not in features.features
+            units = PooledSegments(stack, scorer, features.segmentation(scene.working), pooling, halo)
+        if zones is not None:
+            numbers = read_zones(zones, scene.scene.grid, scene.working.grid)
+            units = PooledZones(stack, scorer, numbers, units, scene.working.valid.read)
+        return units
 
     @property
     def fitted(self) -> Fitted:
@@ -84,13 +103,14 @@ class Model:
 
     @property
     def feature_names(self) -> list[str]:
-        return [f"{band}_{suffix}" for band in self.fitted.domain.bands for suffix in self.recipe.features.suffixes()]
+        return [
+            name for names in feature_names(self.recipe.features, self.fitted.domain.bands).values() for name in names
+        ]
 
     @property
     def fingerprint(self) -> str:
         """Tells this model's maps from another's."""
-        ensemble = self.fitted.ensemble
-        return f"{zlib.crc32(ensemble.trees.threshold.tobytes() + ensemble.edges.tobytes()):08x}"
+        return f"{zlib.crc32(b''.join(array.tobytes() for array in self.fitted.scorer.arrays().values())):08x}"
 
     def describe(self) -> dict[str, Any]:
         """The settings and, once fitted, what the model knows and was trained on, as plain JSON."""

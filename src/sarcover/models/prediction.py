@@ -9,33 +9,33 @@ from sarcover.core.window import Window
 from sarcover.io import cog
 from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.tiles import TILE_PX, TileStore
+from sarcover.models.domain import Conformed
 from sarcover.models.fitted import Fitted
 from sarcover.rasters.classmap import NO_CLASS, SUFFIXES, ClassMap, StoredMap
 from sarcover.rasters.raster import Band, Raster
-from sarcover.units.pixels import Pixels
+from sarcover.units.pixels import Units
 
 
 class Prediction(ClassMap):
-    """Every pixel that has a value in each band gets a class, and no other."""
+    """Every pixel that has a value in each band gets a class, and no other.
 
-    def __init__(self, fitted: Fitted, pixels: Pixels, tags: Mapping[str, str]) -> None:
-        self.fitted, self.pixels, self.tags = fitted, pixels, tags
-        self.grid, self.legend, self.name = (pixels.scene.grid, fitted.legend, f"the map of {pixels.scene.name}")
-        # Laid out now, or every worker would do it at once.
-        self._plan = fitted.ensemble.plan
+    The units lie on the model's own pixel size. Where the scene is finer, each of theirs is painted on many.
+    """
+
+    def __init__(self, fitted: Fitted, scene: Conformed, units: Units, tags: Mapping[str, str]) -> None:
+        self.scene, self.factor, self.units, self.tags = scene.scene, scene.factor, units, tags
+        self.grid, self.legend, self.name = self.scene.grid, fitted.legend, f"the map of {self.scene.name}"
+        self.positions = np.append(fitted.classes, np.int16(NO_CLASS))
 
     def read(self, window: Window) -> np.ndarray:
-        table, columns = self.pixels.gather(window)
-        return self._paint(self.fitted.ensemble.classify(table), columns)
+        return self._enlarge(self.positions[self.units.classes(self._coarse(window))], window, NO_CLASS)
 
     def read_where(self, window: Window, wanted: np.ndarray) -> np.ndarray:
-        table, columns = self.pixels.gather(window, wanted)
-        return self._paint(self.fitted.ensemble.classify(table), columns)
+        return self.positions[self.units.classes(window, wanted)] if self.factor == 1 else self.read(window)
 
     def read_with_scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        table, columns = self.pixels.gather(window)
-        winners, scores = self.fitted.ensemble.score(table)
-        return self._paint(winners, columns), np.pad(scores, ((0, 0), (0, 1)), constant_values=np.nan)[:, columns]
+        classes, scores = self.units.scores(self._coarse(window))
+        return self._enlarge(self.positions[classes], window, NO_CLASS), self._enlarge(scores, window, np.nan)
 
     @property
     def scores(self) -> Raster:
@@ -58,14 +58,22 @@ class Prediction(ClassMap):
                 write(window, scores)
         return StoredMap(self, store).write(path, overwrite, tags)
 
-    def _paint(self, winners: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return np.append(self.fitted.classes[winners], np.int16(NO_CLASS))[columns]
+    def _coarse(self, window: Window) -> Window:
+        return Window.around(*window.cells(self.factor))
+
+    def _enlarge(self, values: np.ndarray, window: Window, fill: float) -> np.ndarray:
+        if self.factor == 1:
+            return values
+        rows, cols = window.cells(self.factor)
+        result = values.take(rows - rows[0], axis=-2).take(cols - cols[0], axis=-1)
+        result[..., ~self.scene.valid.read(window)] = fill
+        return result
 
 
 class _Scores(Raster):
     def __init__(self, prediction: Prediction) -> None:
         self.prediction, self.grid, self.tags = prediction, prediction.grid, prediction.tags
-        self.bands = tuple(Band(prediction.legend.names[position], "score") for position in prediction.fitted.classes)
+        self.bands = tuple(Band(prediction.legend.names[position], "score") for position in prediction.positions[:-1])
 
     def read(self, window: Window) -> np.ndarray:
         return self.prediction.read_with_scores(window)[1]

@@ -2,23 +2,41 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sarcover.core.errors import SettingError
+from sarcover.core.settings import Settings
 from sarcover.features.definition import Features
 from sarcover.io.atomic import PathLike
 from sarcover.io.tables import open_text
-from sarcover.models.learners import LEARNERS, Learner
+from sarcover.models.gamma import Gamma
+from sarcover.models.learner import Learner
+from sarcover.models.tree_learners import Boosting, ExtraTrees, Forest
+from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
+LEARNERS: dict[str, type[Learner]] = {learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma)}
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
-    "default": ("forest", {}),
+    "default": ("extra-trees", {"features": "db,scales,segments", "speckle": "none", "unit": "blend"}),
     "forest": ("forest", {}),
     "boosting": ("boosting", {}),
+    "gamma-pixel": ("gamma", {"features": "mean", "mean_window": 1}),
+    "gamma-window": ("gamma", {"features": "mean", "mean_window": 3}),
+    "gamma-segments": (
+        "gamma",
+        {"features": "mean", "mean_window": 1, "unit": "segments", "passes": 5, "largest_segment_px": 10**6},
+    ),
 }
+PARTS = "features", "sampling", "pooling", "learner"
 # The names that scikit-learn and XGBoost users will type.
-_ALIASES = {"n_estimators": "trees", "max_depth": "depth", "learning_rate": "rate", "class_weight": "class_weights"}
+_ALIASES = {
+    "n_estimators": "trees",
+    "max_depth": "depth",
+    "learning_rate": "rate",
+    "class_weight": "class_weights",
+    "window": "mean_window",
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +46,14 @@ class Recipe:
     preset: str
     features: Features
     sampling: Sampling
+    pooling: Pooling
     learner: Learner
+
+    def __post_init__(self) -> None:
+        if isinstance(self.learner, Gamma) and self.features.features != ("mean",):
+            raise SettingError(
+                f"The preset {self.preset} classifies mean power, so it takes no other features. Choose a tree preset."
+            )
 
     @classmethod
     def named(cls, preset: str, settings: Mapping[str, Any] | None = None) -> "Recipe":
@@ -36,7 +61,7 @@ class Recipe:
         if name not in PRESETS:
             raise SettingError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
         kind, own = PRESETS[name]
-        return cls(name, Features(), Sampling(), LEARNERS[kind]()).changed(own).changed(settings or {})
+        return cls(name, *_with(own, Features(), Sampling(), Pooling(), LEARNERS[kind]())).changed(settings or {})
 
     @classmethod
     def read(cls, path: PathLike) -> "Recipe":
@@ -61,15 +86,22 @@ class Recipe:
             raise SettingError(
                 f"The preset {self.preset} has no setting {unknown[0]!r}. It has {', '.join(self.settings())}."
             )
-        parts = {}
-        for name in "features", "sampling", "learner":
-            part = getattr(self, name)
-            parts[name] = type(part)(**{key: wanted.get(key, value) for key, value in part})
-        return replace(self, **parts)
+        return Recipe(self.preset, *_with(wanted, *self.parts().values()))
+
+    def parts(self) -> dict[str, Settings]:
+        return {name: getattr(self, name) for name in PARTS}
 
     def settings(self) -> dict[str, Any]:
-        parts = self.features, self.sampling, self.learner
-        return {key: value for part in parts for key, value in part.model_dump(mode="json").items()}
+        return {key: value for part in self.parts().values() for key, value in part.model_dump(mode="json").items()}
+
+    @property
+    def leaks_by_segment(self) -> bool:
+        """Whether a segment could carry what was learnt on one of its pixels to another."""
+        return self.learner.memorises and ("segments" in self.features.features or self.pooling.unit != "pixels")
+
+
+def _with(settings: Mapping[str, Any], *parts: Settings) -> list[Any]:
+    return [type(part)(**{key: settings.get(key, value) for key, value in part}) for part in parts]
 
 
 def change_all(recipes: Sequence[Recipe], settings: Mapping[str, Any]) -> list[Recipe]:

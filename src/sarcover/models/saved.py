@@ -7,14 +7,13 @@ import numpy as np
 from sarcover.core.errors import InputError, SarcoverError
 from sarcover.core.legend import Legend
 from sarcover.features.definition import Features
+from sarcover.features.stack import feature_names
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.io.atomic import PathLike
-from sarcover.kernels.trees import Trees
 from sarcover.models.domain import Domain
-from sarcover.models.ensemble import Ensemble
 from sarcover.models.fitted import Fitted
-from sarcover.models.learners import LEARNERS
-from sarcover.models.recipe import Recipe
+from sarcover.models.recipe import LEARNERS, PARTS, Recipe
+from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
 FORMAT, VERSION = "sarcover-model", 1
@@ -26,17 +25,14 @@ def save(path: PathLike, recipe: Recipe, seed: int, fitted: Fitted, overwrite: b
         "format": FORMAT,
         "version": VERSION,
         "preset": recipe.preset,
-        "features": recipe.features.model_dump(),
-        "sampling": recipe.sampling.model_dump(),
-        "learner": {"kind": recipe.learner.kind, **recipe.learner.model_dump()},
+        "kind": recipe.learner.kind,
+        **{name: part.model_dump() for name, part in recipe.parts().items()},
         "seed": seed,
         "legend": fitted.legend.to_json(),
         "domain": fitted.domain.model_dump(),
-        "scale": fitted.ensemble.scale,
         "record": fitted.record,
     }
-    arrays = {name: getattr(fitted, name) for name in _ARRAYS} | {"bin_edges": fitted.ensemble.edges}
-    write_archive(path, document, arrays | fitted.ensemble.trees._asdict(), overwrite)
+    write_archive(path, document, {name: getattr(fitted, name) for name in _ARRAYS} | fitted.scorer.arrays(), overwrite)
 
 
 def load(path: PathLike) -> tuple[Recipe, int, Fitted]:
@@ -57,21 +53,19 @@ def load(path: PathLike) -> tuple[Recipe, int, Fitted]:
 
 
 def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Recipe, int, Fitted]:
-    learner = LEARNERS[document["learner"].pop("kind")](**document["learner"])
-    recipe = Recipe(
-        str(document["preset"]), Features(**document["features"]), Sampling(**document["sampling"]), learner
-    )
-    trees = Trees(*(arrays[name] for name in Trees._fields))
+    kinds: list[Any] = [Features, Sampling, Pooling, LEARNERS[document["kind"]]]
+    parts = [kind(**document[name]) for name, kind in zip(PARTS, kinds, strict=True)]
+    recipe = Recipe(str(document["preset"]), *parts)
     fitted = Fitted(
         legend=Legend.from_json(document["legend"]),
         domain=Domain(**document["domain"]),
-        ensemble=Ensemble(arrays["bin_edges"], trees, float(document["scale"])),
+        scorer=recipe.learner.restore(arrays),
         record=dict(document["record"]),
         **{name: arrays[name] for name in _ARRAYS},
     )
     bands, classes = len(fitted.domain.bands), len(fitted.classes)
-    features = bands * len(recipe.features.suffixes())
-    fitted.ensemble.check(features, classes)
+    features = sum(map(len, feature_names(recipe.features, fitted.domain.bands).values()))
+    fitted.scorer.check(features, classes)
     shapes = (
         (fitted.grey_edges.shape, (bands, recipe.features.glcm_levels - 1)),
         (np.shape(fitted.domain.levels_db), (bands, 101)),

@@ -9,26 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from affine import Affine
-from rasterio.crs import CRS
 
-from sarcover.core.errors import SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.keys import random_keys
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.vector_file import write_layer
 from sarcover.kernels.decibels import from_db
+from sarcover.radar.simulation import CORNER, CRS, Speckled, simulated_grid
 from sarcover.radar.town import USES, plan_town
 from sarcover.rasters.burning import Shapes
 from sarcover.rasters.raster import Averaged, Band, Raster
 
 PIXEL_M, COARSER = 2.5, 4
-SIZE_LIMITS_PX = 64, 16384
 FINE_LOOKS, COARSE_LOOKS = 3.0, 4.4
-# An arbitrary spot of open sea, so that the town is never mistaken for a real one.
-_CORNER, _CRS = (450_000.0, 6_100_000.0), "EPSG:32631"
-_SPECKLE_PX = 128
 
 
 class _Surface(NamedTuple):
@@ -76,17 +70,8 @@ def simulate_city(
     folder: PathLike, seed: int = 0, size: int = 1024, looks: float | None = None, overwrite: bool = False
 ) -> City:
     """Write a simulated town: X-band VV of `size` pixels at 2.5 m, C-band VV and VH at 10 m, and its parcels."""
-    if (
-        not SIZE_LIMITS_PX[0] <= size <= SIZE_LIMITS_PX[1]
-        or seed < 0
-        or (looks is not None and not 0.5 <= looks <= 1000)
-    ):
-        raise SettingError(
-            f"Cannot simulate size {size}, seed {seed}, looks {looks}. The size should be {SIZE_LIMITS_PX[0]} to "
-            f"{SIZE_LIMITS_PX[1]}, the seed 0 or more, and the looks 0.5 to 1000."
-        )
+    grid = simulated_grid(size, PIXEL_M, seed, looks)
     city = City(*(check_output(Path(folder, name), overwrite) for name in ("fine.tif", "coarse.tif", "labels.gpkg")))
-    grid = Grid(size, size, Affine(PIXEL_M, 0, _CORNER[0], 0, -PIXEL_M, _CORNER[1]), CRS.from_user_input(_CRS))
     shapes, codes, angles = (np.array(part) for part in zip(*plan_town(size * PIXEL_M, seed), strict=True))
     parcels = Shapes(shapely.transform(shapes, lambda xy: xy / PIXEL_M))
     fine = _Reflectivity(grid, parcels, codes, angles, seed, {"VV": 0})
@@ -102,28 +87,8 @@ def _label_table(shapes: np.ndarray, codes: np.ndarray) -> Any:
 
     columns = {"code_2018": codes.astype(str), "class_2018": [USES[code] for code in codes], "comment": "simulated"}
     return geopandas.GeoDataFrame(
-        columns, geometry=shapely.transform(shapes, lambda xy: xy * [1, -1] + _CORNER), crs=_CRS
+        columns, geometry=shapely.transform(shapes, lambda xy: xy * [1, -1] + CORNER), crs=CRS
     )
-
-
-class Speckled(Raster):
-    """Mean power times gamma speckle, drawn on a fixed lattice so that any window sees the same."""
-
-    def __init__(self, means: Raster, looks: float, seed: tuple[int, ...], radar_band: str) -> None:
-        self.means, self.looks, self.seed, self.grid = means, looks, seed, means.grid
-        self.bands = tuple(Band(band.name, "power", looks) for band in means.bands)
-        self.tags = {"simulated": "true", "radar_band": radar_band}
-
-    def read(self, window: Window) -> np.ndarray:
-        power = self.means.read(window)
-        for part in window.tiles(_SPECKLE_PX):
-            tile = Window(
-                part.row - part.row % _SPECKLE_PX, part.col - part.col % _SPECKLE_PX, _SPECKLE_PX, _SPECKLE_PX
-            )
-            random = np.random.default_rng([*self.seed, tile.row, tile.col])
-            speckle = random.standard_gamma(self.looks, (len(power), *tile.shape), np.float32) / np.float32(self.looks)
-            power[:, *part.within(window)] *= speckle[:, *part.within(tile)]
-        return power
 
 
 class _Reflectivity(Raster):

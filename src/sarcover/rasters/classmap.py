@@ -121,13 +121,20 @@ class ClassMap(ABC):
             write_csv_grid(path, blocks(), [*self.legend.ids, -1 if 0 in self.legend.ids else 0], overwrite)
         elif suffix == ".gpkg":
             with engine.running(block_px=cog.TILE_PX):
-                write_polygons(path, blocks(), self.grid, self.legend, overwrite)
+                write_polygons(path, blocks(), self.grid, self._attributes, overwrite)
         else:
             ids = self._ids
             with cog.cog_writer(path, self._layout(tags or {}), overwrite) as write:
                 for window, block in blocks():
                     write(window, ids[block][None])
         return counts
+
+    def _attributes(self, positions: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            "class_id": np.array(self.legend.ids, np.int32)[positions],
+            "class_name": np.array(self.legend.names, object)[positions],
+            "colour": np.array([entry.colour for entry in self.legend], object)[positions],
+        }
 
     def _layout(self, tags: Mapping[str, str]) -> cog.Layout:
         dtype = self._ids.dtype

@@ -13,7 +13,11 @@ from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.cog import SUFFIXES, Layout, cog_writer
 from sarcover.io.stored import StoredBand
+from sarcover.kernels.blocks import block_means
 from sarcover.rasters import views
+
+# The quantities of sarcover's own outputs that are not backscatter.
+DERIVED = "texture", "score", "segment"
 
 
 @dataclass(frozen=True)
@@ -106,19 +110,6 @@ class Averaged(Raster):
     def read(self, window: Window) -> np.ndarray:
         result = np.empty((len(self.bands), *window.shape), np.float32)
         for part in window.tiles(max(1, 1024 // self.factor)):
-            result[:, *part.within(window)] = self._average(part)
+            fine = self.source.read_padded(Window(*(self.factor * length for length in part)))
+            result[:, *part.within(window)] = block_means(fine, self.factor)
         return result
-
-    def _average(self, window: Window) -> np.ndarray:
-        factor = self.factor
-        fine = self.source.read_padded(Window(*(factor * part for part in window)))
-        valid = ~np.isnan(fine)
-        fine[~valid] = 0
-
-        def total(values: np.ndarray) -> Any:
-            # Slices add in one fixed order, where a reduction's order would follow the window's shape.
-            rows: Any = sum(values[:, start::factor].astype(np.float64) for start in range(factor))
-            return sum(rows[:, :, start::factor] for start in range(factor))
-
-        with np.errstate(invalid="ignore"):
-            return total(fine) / total(valid)

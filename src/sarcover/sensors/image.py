@@ -15,7 +15,7 @@ from sarcover.io.raster_file import open_stored
 from sarcover.io.stored import Stored
 from sarcover.radar.survey import measure, survey
 from sarcover.rasters.classmap import LEGEND_TAG
-from sarcover.rasters.raster import Band
+from sarcover.rasters.raster import DERIVED, Band
 from sarcover.rasters.scene import Scene
 from sarcover.sensors import metadata
 from sarcover.sensors.border import Border, find_border
@@ -121,7 +121,7 @@ def _choose_bands(stored: Stored, wanted: tuple[str, ...] | None) -> tuple[list[
     derived = [
         stored.bands[i].name
         for i in chosen
-        if stored.palette is None and stored.bands[i].tags.get("quantity") in ("texture", "score")
+        if stored.palette is None and stored.bands[i].tags.get("quantity") in DERIVED
     ]
     if derived:
         raise InputError(

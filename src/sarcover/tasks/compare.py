@@ -23,6 +23,7 @@ class Compare(Request):
     presets: tuple[str, ...] = ("default",)
     settings: dict[str, Any] = {}  # noqa: RUF012
     vary: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    zones: Path | None = None
     pool: bool = False
     report: Path | None = None
     seed: int = 0
@@ -45,6 +46,7 @@ def run(request: Compare) -> Outcome:
             request.pool,
             dict(request.label_options),
             request.force,
+            request.zones,
             **dict(request.validation),
         )
         if request.report:

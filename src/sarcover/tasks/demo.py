@@ -27,7 +27,6 @@ def run(request: Demo) -> Outcome:
             labels=(city.labels,),
             output=model,
             report=report,
-            settings={"trees": 100},
             seed=request.seed,
             validation=Validation(folds=3),
             label_options=LabelOptions(legend="urban-atlas-7"),

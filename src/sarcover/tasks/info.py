@@ -19,6 +19,7 @@ from sarcover.labels.legend_columns import has_header
 from sarcover.labels.legends import read_legend
 from sarcover.labels.maps import read_map
 from sarcover.labels.rasters import open_classes
+from sarcover.rasters.raster import DERIVED
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.tasks.labels import describe_classes
 from sarcover.tasks.request import REQUEST_TAG, Outcome, Request
@@ -49,7 +50,7 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
     if path.suffix.lower() in tables.SUFFIXES and _is_legend(tables.read_rows(path, request.encoding, most=10)):
         return {"kind": "legend", **read_legend(path, request.encoding).to_json()}
     stored = open_classes(path, request.encoding)
-    if any(band.tags.get("quantity") in ("texture", "score") for band in stored.bands):
+    if any(band.tags.get("quantity") in DERIVED for band in stored.bands):
         return {
             "kind": "derived raster",
             **_grid(stored.grid),

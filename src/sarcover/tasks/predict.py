@@ -16,17 +16,18 @@ class Predict(Request):
     scene: Path
     output: Path
     scores: Path | None = None
+    zones: Path | None = None
     force: bool = False
     scene_options: SceneOptions = SceneOptions()
 
 
 def run(request: Predict) -> Outcome:
-    inputs = [request.model, request.scene]
+    inputs = [request.model, request.scene, request.zones]
     check_output(request.output, request.overwrite, SUFFIXES, keep=inputs)
     if request.scores:
         check_output(request.scores, request.overwrite, cog.SUFFIXES, keep=[*inputs, request.output])
     model = Model.load(request.model)
-    prediction = model.predict(read_scene(request.scene, **dict(request.scene_options)), request.force)
+    prediction = model.predict(read_scene(request.scene, **dict(request.scene_options)), request.force, request.zones)
     tags = request.tags(request.output)
     if request.scores:
         counts = prediction.write_with_scores(request.output, request.scores, request.overwrite, tags)

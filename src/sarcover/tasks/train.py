@@ -52,15 +52,15 @@ def run(request: Train) -> Outcome:
         accuracy, minutes = None, validation.tune_minutes
         if validation.test_area is not None:
             # The area stays unseen, so that the saved model is the very one that was tested.
-            split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+            split = validation.split_for(model, examples)
             examples.require_two_classes(examples.where(partial(split.training, 0)).counts(), "outside the test area")
-            if not examples.where(partial(split.testing, 0)).counts().any():
+            if not examples.where(partial(split.ground, 0)).counts().any():
                 raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
             accuracy, tested = validate(model, examples, split, minutes)
             model = tested or model
         else:
             if validation.folds:
-                split = validation.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+                split = validation.split_for(model, examples)
                 minutes /= split.folds + 1
                 accuracy, _ = validate(model, examples, split, minutes)
             with engine.stage("Final model"):

@@ -1,53 +1,78 @@
 """Pixels as the unit to classify."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from sarcover.core.window import Window
+from sarcover.rasters.classmap import NO_CLASS
 from sarcover.rasters.raster import Raster
-from sarcover.rasters.scene import Scene
+
+
+class Scorer(Protocol):
+    """A fitted learner. Tables are (feature, pixel), and what it returns is (class, pixel)."""
+
+    def classify(self, table: np.ndarray) -> np.ndarray:
+        """The number of each pixel's winning class."""
+
+    def score(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The winners, and every class's probability."""
+
+    def evidence(self, table: np.ndarray) -> np.ndarray:
+        """What each pixel says for each class, in a form that adds up over pixels."""
+
+    def pool(self, totals: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        """The probabilities of groups of pixels, from their total evidence."""
+
+
+class Units(Protocol):
+    """A way to score a grid. Classes are the scorer's numbers, with NO_CLASS and NaN on missing ground."""
+
+    def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
+        """Only the wanted pixels need be right."""
+
+    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """The classes, and the probabilities as (class, row, column)."""
 
 
 @dataclass(frozen=True)
 class Pixels:
-    """A scene's pixels and their features.
+    """Each pixel on its own."""
 
-    Where the scene is finer than the model, the features lie on a grid that is `factor` times coarser,
-    and the pixels of one coarse cell share a column of the table.
-    """
-
-    scene: Scene
     features: Raster
-    factor: int = 1
+    scorer: Scorer
 
-    def gather(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """A table of (feature, column) for the wanted pixels, and each pixel's column: -1 if it has none."""
-        columns = np.full(window.shape, -1, np.int32)
-        part = window
-        if wanted is not None:
-            if not wanted.any():
-                return np.empty((len(self.features.bands), 0), np.float32), columns
-            part = Window.around(
-                window.row + np.flatnonzero(wanted.any(axis=1)), window.col + np.flatnonzero(wanted.any(axis=0))
-            )
-        rows, cols = (np.arange(axis.start, axis.stop) // self.factor for axis in part.slices)
-        coarse = Window.around(rows, cols)
-        block = self.features.read(coarse)
-        table = block.reshape(len(block), -1)
-        if self.factor == 1:
-            # A band's features are all missing together, so one of each band's will tell.
-            usable = ~np.isnan(block[:: len(block) // len(self.scene.bands)]).any(axis=0)
-        else:
-            usable = self.scene.valid.read(part)
-        if wanted is not None:
-            usable &= wanted[part.within(window)]
-        if self.factor == 1:
-            table = table if usable.all() else table.compress(usable.ravel(), axis=1)
-            order = np.arange(table.shape[1])
-        else:
-            cells = (rows[:, None] - coarse.row) * coarse.width + (cols - coarse.col)
-            used, order = np.unique(cells[usable], return_inverse=True)
-            table = table.take(used, axis=1)
-        columns[part.within(window)][usable] = order
-        return table, columns
+    def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
+        table, usable = gather(self.features, window, wanted)
+        return paint(self.scorer.classify(table).astype(np.int16), usable, NO_CLASS)
+
+    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        table, usable = gather(self.features, window)
+        winners, scores = self.scorer.score(table)
+        return paint(winners.astype(np.int16), usable, NO_CLASS), paint(scores, usable, np.nan)
+
+
+def gather(features: Raster, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The features of the wanted pixels that have them all, as (feature, pixel) in row order, and which those are."""
+    usable, part = np.zeros(window.shape, bool), window
+    if wanted is not None:
+        if not wanted.any():
+            return np.empty((len(features.bands), 0), np.float32), usable
+        rows, cols = np.flatnonzero(wanted.any(axis=1)), np.flatnonzero(wanted.any(axis=0))
+        part = Window.around(window.row + rows, window.col + cols)
+    block, inner = features.read(part), part.within(window)
+    usable[inner] = ~np.isnan(block.max(axis=0))
+    if wanted is not None:
+        usable &= wanted
+    table = block.reshape(len(block), -1)
+    return (table if usable[inner].all() else table.compress(usable[inner].ravel(), axis=1)), usable
+
+
+def paint(values: np.ndarray, usable: np.ndarray, fill: float) -> np.ndarray:
+    """Values for the usable pixels, on their last axis, put back on the grid."""
+    if usable.all():
+        return values.reshape(*values.shape[:-1], *usable.shape)
+    result = np.full((*values.shape[:-1], *usable.shape), fill, values.dtype)
+    result[..., usable] = values
+    return result

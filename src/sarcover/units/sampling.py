@@ -13,7 +13,7 @@ from sarcover.core.keys import random_keys
 from sarcover.core.settings import Settings
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
-from sarcover.units.pixels import Pixels
+from sarcover.rasters.raster import Raster
 
 # Each class gets at least this part of an equal share of the sample.
 RARE_SHARE = 0.1
@@ -47,23 +47,23 @@ class Sample:
     def classes(self) -> np.ndarray:
         return self.pixels[:, 3]
 
-    def table(self, sources: Sequence[Pixels], step: str) -> np.ndarray:
-        """The pixels' features, as (feature, pixel). Only the blocks that hold any are read."""
-        block_px = engine.current().block_px
-        places = self.pixels[:, :3] // [1, block_px, block_px]
-        order = np.lexsort(places.T[::-1])
-        groups = np.split(order, np.flatnonzero(np.diff(places[order], axis=0).any(axis=1)) + 1)
+    def table(self, sources: Sequence[Raster], factors: Sequence[int], step: str) -> np.ndarray:
+        """The pixels' values, as (band, pixel), in rasters that are `factors` times coarser than the scenes.
+
+        Only the blocks that hold any are read.
+        """
+        scenes = self.pixels[:, 0]
+        places = self.pixels[:, 1:3] // np.array(factors)[scenes, None]
+        blocks = np.column_stack([scenes, places // engine.current().block_px])
+        order = np.lexsort(blocks.T[::-1])
+        groups = np.split(order, np.flatnonzero(np.diff(blocks[order], axis=0).any(axis=1)) + 1)
 
         def gather(group: np.ndarray) -> np.ndarray:
-            scenes, rows, cols, _ = self.pixels[group].T
+            rows, cols = places[group].T
             window = Window.around(rows, cols)
-            at = rows - window.row, cols - window.col
-            wanted = np.zeros(window.shape, bool)
-            wanted[at] = True
-            table, columns = sources[scenes[0]].gather(window, wanted)
-            return table[:, columns[at]]
+            return sources[scenes[group[0]]].read(window)[:, rows - window.row, cols - window.col]
 
-        result = np.empty((len(sources[0].features.bands), len(order)), np.float32)
+        result = np.empty((len(sources[0].bands), len(order)), np.float32)
         for group, part in zip(groups, engine.run(gather, groups, step), strict=True):
             result[:, group] = part
         return result

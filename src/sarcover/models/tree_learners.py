@@ -2,32 +2,35 @@
 
 import time
 import warnings
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from sarcover import engine
-from sarcover.core.settings import Settings
+from sarcover.kernels.trees import Trees
 from sarcover.models import conversion
 from sarcover.models.ensemble import Ensemble, fit_bins, to_bins
+from sarcover.models.learner import Learner, Training
 
 # Trees are grown in batches with seeds of their own, so that the number of workers changes none of them.
-BATCH_TREES = 20
+BATCH_TREES = 10
 
 
-class Learner(Settings, ABC):
-    kind: ClassVar[str]
+class TreeLearner(Learner):
+    quantile_bins: ClassVar[int] = 159
 
-    def fit(
-        self, table: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
-    ) -> tuple[Ensemble, np.ndarray]:
-        """The ensemble and each feature's share of importance, for (feature, pixel) and classes from 0."""
-        edges = fit_bins(table)
-        samples = np.ascontiguousarray(to_bins(table, edges).T, np.float32)
-        trees, base, importance = self._grow(samples, classes, weights, seed)
-        return Ensemble(edges, *conversion.join(trees, base)), importance / (importance.sum() or 1)
+    def fit(self, training: Training) -> tuple[Ensemble, np.ndarray]:
+        edges = fit_bins(training.table, self.quantile_bins)
+        samples = np.ascontiguousarray(to_bins(training.table, edges).T, np.float32)
+        trees, base, importance = self._grow(samples, training.classes, training.weights, training.seed)
+        return Ensemble(edges, *conversion.join(trees, base)), importance
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> Ensemble:
+        return Ensemble(
+            arrays["bin_edges"], Trees(*(arrays[name] for name in Trees._fields)), float(arrays["scale"].item())
+        )
 
     @abstractmethod
     def _grow(
@@ -35,16 +38,8 @@ class Learner(Settings, ABC):
     ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
         """The trees, the sums that they start from, and each feature's importance."""
 
-    @abstractmethod
-    def propose(self, random: np.random.Generator) -> dict[str, Any]:
-        """Settings for a search to try."""
 
-    def for_search(self) -> "Learner":
-        """A cheaper learner that ranks settings in the same order."""
-        return self
-
-
-class Forest(Learner):
+class Forest(TreeLearner):
     """A random forest. Each tree is grown on a bootstrap of at most `tree_samples` pixels.
 
     A split chooses among `feature_share` of the features, by default the square root of their number.
@@ -97,10 +92,32 @@ class Forest(Learner):
         return {key: values[random.integers(len(values))] for key, values in choices.items()}
 
     def for_search(self) -> "Forest":
-        return self.model_copy(update={"trees": min(self.trees, 2 * BATCH_TREES)})
+        return self.model_copy(update={"trees": min(self.trees, 4 * BATCH_TREES)})
 
 
-class Boosting(Learner):
+class ExtraTrees(Forest):
+    """Extremely randomised trees, whose splits are drawn and not searched for: smoother, and quicker to grow.
+
+    While the sample fits in `tree_samples`, every tree sees all of it.
+    """
+
+    kind = "extra-trees"
+    # Splits are drawn among the bins. Quantiles would draw them into the crowded middle of a class.
+    quantile_bins = 0
+    trees: int = Field(60, ge=1, le=10_000)
+    depth: int = Field(18, ge=1, le=64)
+    feature_share: float | None = Field(0.3, gt=0, le=1)
+    tree_samples: int = Field(30_000, ge=100, le=4_000_000)
+
+    def estimator(self, samples: int, trees: int, seed: int) -> Any:
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        settings = super().estimator(samples, trees, seed).get_params()
+        whole = {"bootstrap": False, "max_samples": None} if samples <= self.tree_samples else {}
+        return ExtraTreesClassifier(**settings | whole)
+
+
+class Boosting(TreeLearner):
     """Gradient-boosted trees: `trees` rounds, each with one tree for every class."""
 
     kind = "boosting"
@@ -150,6 +167,3 @@ class Boosting(Learner):
             "feature_share": [0.3, 0.6, 1.0],
         }
         return {key: values[random.integers(len(values))] for key, values in choices.items()}
-
-
-LEARNERS: dict[str, type[Learner]] = {learner.kind: learner for learner in (Forest, Boosting)}

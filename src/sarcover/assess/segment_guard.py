@@ -1,0 +1,80 @@
+"""Keeping a segment from carrying training labels across the gap to test ground."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from sarcover.assess.splits import Split
+from sarcover.core.window import Window
+from sarcover.io.spool import Spool
+from sarcover.io.tiles import TILE_PX, tiles_under
+from sarcover.models.examples import Examples
+from sarcover.models.recipe import Recipe
+from sarcover.rasters.classmap import NO_CLASS
+from sarcover.segments.lattice import Segmentation
+
+Side = Callable[[int, int, Window], np.ndarray]
+
+
+def guarded(split: Split, examples: Examples, recipes: Sequence[Recipe]) -> Split:
+    """The split, guarded for each segmentation through which one of the recipes could learn test ground by heart."""
+    if split.shares_scenes:
+        leaky = {
+            (r.features.fineness, r.features.largest_segment_px): r.features for r in recipes if r.leaks_by_segment
+        }
+        for features in leaky.values():
+            split = _Guard(split, examples, [features.segmentation(entry.working) for entry in examples.scenes])
+    return split
+
+
+class _Guard(Split):
+    """A test pixel is left out if its segment, at the broadest level, holds any training label.
+
+    That alone would leave little but small segments to test. So first, a segment that has more labels on the test
+    side than on the training side gives up its training labels.
+    """
+
+    def __init__(self, split: Split, examples: Examples, segmentations: list[Segmentation]) -> None:
+        self.split, self.examples, self.segmentations, self._spool = split, examples, segmentations, Spool()
+        self.folds, self.least_training_share = split.folds, split.least_training_share
+        self.description = f"{split.description} No tested pixel's segment holds a training label."
+
+    def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.split.ground(fold, scene, window)
+
+    def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.split.training(fold, scene, window) & self._paint(self._may_train, fold, scene, window)
+
+    def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
+        return self.split.testing(fold, scene, window) & self._paint(self._is_unseen, fold, scene, window)
+
+    def _may_train(self, fold: int, scene: int, core: Window) -> list[np.ndarray]:
+        training, testing = (self._count(side, fold, scene, core) for side in (self.split.training, self.split.testing))
+        return [training >= testing]
+
+    def _is_unseen(self, fold: int, scene: int, core: Window) -> list[np.ndarray]:
+        return [self._count(self.training, fold, scene, core) == 0]
+
+    def _count(self, side: Side, fold: int, scene: int, core: Window) -> np.ndarray:
+        """For each segment of a tile, halo included, the labelled pixels of one side in its broadest segment."""
+        tile, labels = self.segmentations[scene].tile(core), self.examples.labels[scene]
+        factor, counts = self.examples.scenes[scene].factor, np.zeros(len(tile.sums) + 1)
+        for part in Window(*(factor * length for length in tile.extent)).clip(labels.grid.window).tiles(TILE_PX):
+            chosen = labels.read(part) != NO_CLASS
+            if chosen.any():
+                rows, cols = part.cells(factor)
+                segments = tile.labels[rows - tile.extent.row][:, cols - tile.extent.col]
+                counts += np.bincount(segments[chosen & side(fold, scene, part)] + 1, minlength=len(counts))
+        return tile.pooled(counts[1:, None], -1)[:, 0]
+
+    def _paint(self, decide: Callable[..., list[np.ndarray]], fold: int, scene: int, window: Window) -> np.ndarray:
+        """Each pixel's segment's decision. Missing ground has no segment, and is allowed."""
+        segmentation = self.segmentations[scene]
+        rows, cols = window.cells(self.examples.scenes[scene].factor)
+        coarse = Window.around(rows, cols)
+        allowed = np.empty(coarse.shape, bool)
+        for core, part in tiles_under(coarse, segmentation.grid.window):
+            (decisions,) = self._spool.get((decide.__name__, fold, scene, core), partial(decide, fold, scene, core))
+            allowed[part.within(coarse)] = np.append(decisions, True)[segmentation.tile(core).part(part)]
+        return allowed if coarse == window else allowed[rows - coarse.row][:, cols - coarse.col]

@@ -1,0 +1,53 @@
+"""What a learner must supply. Everything else about a model is shared."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from sarcover.core.settings import Settings
+from sarcover.features.definition import Features
+from sarcover.units.pixels import Scorer
+
+
+class Training(NamedTuple):
+    """A table of (feature, pixel), each pixel's class from 0 and its weight, and the looks of each band's features."""
+
+    table: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray | None
+    looks: np.ndarray
+    seed: int
+
+
+class Learnt(Scorer, Protocol):
+    """A scorer that can be saved."""
+
+    def arrays(self) -> dict[str, np.ndarray]: ...
+
+    def check(self, features: int, classes: int) -> None:
+        """Raise ValueError unless the arrays are safe to predict with."""
+
+
+class Learner(Settings, ABC):
+    kind: ClassVar[str]
+    # Whether it can learn single places by heart, so that a segment could carry their labels to test ground.
+    memorises: ClassVar[bool] = True
+
+    def training_features(self, features: Features) -> Features:
+        return features
+
+    @abstractmethod
+    def fit(self, training: Training) -> tuple[Learnt, np.ndarray]:
+        """What was learnt, and each feature's importance on any scale."""
+
+    @abstractmethod
+    def restore(self, arrays: dict[str, np.ndarray]) -> Learnt: ...
+
+    @abstractmethod
+    def propose(self, random: np.random.Generator) -> dict[str, Any]:
+        """Settings for a search to try."""
+
+    def for_search(self) -> "Learner":
+        """A cheaper learner that ranks settings in the same order."""
+        return self

@@ -1,0 +1,69 @@
+"""What simulated scenes share: their place, and speckle."""
+
+import numpy as np
+from affine import Affine
+
+from sarcover.core.errors import SettingError
+from sarcover.core.grid import Grid
+from sarcover.core.window import Window
+from sarcover.kernels.windows import gaussian, window_sums
+from sarcover.rasters.raster import Band, Raster
+
+SIZE_LIMITS_PX, LOOKS_LIMITS = (64, 16384), (0.5, 1000)
+# An arbitrary spot of open sea, so that a simulated scene is never mistaken for a real one.
+CORNER, CRS = (450_000.0, 6_100_000.0), "EPSG:32631"
+_DRAW_PX = 128
+
+
+def simulated_grid(size: int, pixel_m: float, seed: int, looks: float | None) -> Grid:
+    """The grid of a simulation whose settings are in range."""
+    if (
+        not SIZE_LIMITS_PX[0] <= size <= SIZE_LIMITS_PX[1]
+        or seed < 0
+        or (looks is not None and not LOOKS_LIMITS[0] <= looks <= LOOKS_LIMITS[1])
+    ):
+        raise SettingError(
+            f"Cannot simulate size {size}, seed {seed}, looks {looks}. The size should be {SIZE_LIMITS_PX[0]} to "
+            f"{SIZE_LIMITS_PX[1]}, the seed 0 or more, and the looks {LOOKS_LIMITS[0]} to {LOOKS_LIMITS[1]}."
+        )
+    return Grid(size, size, Affine(pixel_m, 0, CORNER[0], 0, -pixel_m, CORNER[1]), CRS)
+
+
+class Speckled(Raster):
+    """Mean power times gamma speckle, drawn on a fixed lattice so that any window sees the same.
+
+    `correlation` is about that of neighbouring pixels. Correlated speckle is smoothed Gaussian noise, carried to the
+    gamma distribution by rank, which works for any number of looks.
+    """
+
+    def __init__(
+        self, means: Raster, looks: float, seed: tuple[int, ...], radar_band: str, correlation: float = 0
+    ) -> None:
+        self.means, self.looks, self.seed, self.correlation, self.grid = means, looks, seed, correlation, means.grid
+        self.bands = tuple(Band(band.name, "power", looks) for band in means.bands)
+        self.tags = {"simulated": "true", "radar_band": radar_band}
+
+    def read(self, window: Window) -> np.ndarray:
+        if not self.correlation:
+            return self.means.read(window) * self._draw(window, "standard_gamma", self.looks) / np.float32(self.looks)
+        from scipy.optimize import brentq
+        from scipy.special import gammaincinv, ndtr
+
+        def neighbours(weights: np.ndarray) -> float:
+            return weights[1:] @ weights[:-1] / (weights @ weights)
+
+        weights = gaussian(brentq(lambda sigma: neighbours(gaussian(sigma)) - self.correlation, 0.1, 20))
+        noise = self._draw(window.grow(len(weights) // 2), "standard_normal")
+        smooth = np.array([window_sums([plane], weights)[1] for plane in noise]) / (weights @ weights)
+        ranks = np.linspace(-6, 6, 2001)
+        speckle = np.interp(smooth, ranks, gammaincinv(self.looks, ndtr(ranks)) / self.looks)
+        return self.means.read(window) * speckle.astype(np.float32)
+
+    def _draw(self, window: Window, distribution: str, *shape: float) -> np.ndarray:
+        result = np.empty((len(self.bands), *window.shape), np.float32)
+        for part in window.tiles(_DRAW_PX):
+            tile = Window(part.row - part.row % _DRAW_PX, part.col - part.col % _DRAW_PX, _DRAW_PX, _DRAW_PX)
+            random = np.random.default_rng([*self.seed, tile.row % 2**32, tile.col % 2**32])
+            draws = getattr(random, distribution)(*shape, (len(result), *tile.shape), np.float32)
+            result[:, *part.within(window)] = draws[:, *part.within(tile)]
+        return result

@@ -1,0 +1,1 @@
+"""Speckle-aware segmentation."""
