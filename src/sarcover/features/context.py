@@ -1,6 +1,6 @@
 """Features that describe a pixel's surroundings: window means, Gaussian scales and segment statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -20,30 +20,23 @@ def band_pairs(count: int) -> list[tuple[int, int]]:
     return list(combinations(range(count), 2) if count <= 4 else pairwise(range(count)))
 
 
-def statistic_names(bands: Sequence[str], place: str) -> list[str]:
-    ratios = [f"{bands[first]}_{bands[second]}_ratio" for first, second in band_pairs(len(bands))]
-    return [
-        f"{name}_{place}"
-        for name in (*(f"{band}_mean" for band in bands), *(f"{band}_spread" for band in bands), *ratios)
-    ]
+def level_names(bands: Sequence[str], place: str) -> list[str]:
+    ratios = [f"{bands[first]}_{bands[second]}_ratio_{place}" for first, second in band_pairs(len(bands))]
+    return [f"{band}_mean_{place}" for band in bands] + ratios
 
 
-def statistics(levels_db: np.ndarray, means_db: np.ndarray, squares: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """From each band's level and the means of its dB and dB squared, write those of `statistic_names`.
-
-    Returns the rest of `out`.
-    """
-    bands, pairs = len(levels_db), band_pairs(len(levels_db))
-    out[:bands] = levels_db
-    out[bands : 2 * bands] = np.sqrt(np.maximum(squares - means_db * means_db, 0))
-    for row, (first, second) in enumerate(pairs, 2 * bands):
-        out[row] = levels_db[first] - levels_db[second]
-    return out[2 * bands + len(pairs) :]
+def with_ratios(levels_db: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    yield from levels_db
+    yield from (levels_db[first] - levels_db[second] for first, second in band_pairs(len(levels_db)))
 
 
 def scale_names(bands: Sequence[str], scales_px: Sequence[float]) -> list[str]:
-    names = [name for scale in scales_px for name in statistic_names(bands, f"{scale:g}")]
-    return names + [f"{band}_peaks_{scale:g}" for scale in scales_px[1::2] for band in bands]
+    names = []
+    for number, scale in enumerate(scales_px):
+        names += level_names(bands, f"{scale:g}")
+        if number % 2:
+            names += [f"{band}_{texture}_{scale:g}" for band in bands for texture in ("spread", "peaks")]
+    return names
 
 
 def fill_means(source: Raster, size_px: int, window: Window, out: np.ndarray) -> None:
@@ -56,37 +49,36 @@ def fill_means(source: Raster, size_px: int, window: Window, out: np.ndarray) ->
 
 
 def fill_scales(source: Raster, scales_px: Sequence[float], window: Window, out: np.ndarray) -> None:
-    """At each Gaussian scale the statistics of dB, and at every second the dB by which bright peaks lift the mean."""
+    """At each Gaussian scale, the mean of dB and its ratios. At every second one, two textures.
+
+    Spread is the standard deviation of dB. Peaks is how far the mean of power lies above the mean of dB.
+    """
     filters = [gaussian(scale) for scale in scales_px]
-    reach = max(len(weights) // 2 for weights in filters)
-    power = source.read_padded(window.grow(reach))
+    around = window.grow(max(len(weights) // 2 for weights in filters))
+    power = source.read_padded(around)
     db = to_db(power)
-    squared, peaks = db * db, []
+    planes, rows = (db, db * db, power), iter(out)
     for number, weights in enumerate(filters):
-        inner = window.grow(len(weights) // 2).within(window.grow(reach))
-        planes = (db, squared, power)[: 2 + number % 2]
-        means = np.array([local_means([plane[band][inner] for plane in planes], weights) for band in range(len(db))])
-        out = statistics(means[:, 0], means[:, 0], means[:, 1], out)
-        if number % 2:
-            peaks += list(to_db(means[:, 2]) - means[:, 0])
-    for row, values in zip(out, peaks, strict=True):
-        row[:] = values
+        inner, textured = window.grow(len(weights) // 2).within(around), number % 2
+        wanted = planes if textured else planes[:1]
+        means = [local_means([plane[band][inner] for plane in wanted], weights) for band in range(len(db))]
+        for values in with_ratios([own[0] for own in means]):
+            next(rows)[:] = values
+        for mean_db, mean_square, mean_power in means if textured else ():
+            np.sqrt(np.maximum(mean_square - mean_db * mean_db, 0), out=next(rows))
+            np.subtract(to_db(mean_power), mean_db, out=next(rows))
 
 
 def segment_names(bands: Sequence[str]) -> list[str]:
-    return [name for level in LEVEL_NAMES for name in statistic_names(bands, f"{level}_segment")]
+    return [name for level in LEVEL_NAMES for name in level_names(bands, f"{level}_segment")]
 
 
 def fill_segments(segmentation: Segmentation, window: Window, out: np.ndarray) -> None:
-    """The statistics of a pixel's segment at each level. Its mean is of power, as the gamma likelihood has it."""
+    """The mean power of a pixel's segment in dB, and its ratios, at each level."""
     for core, part in tiles_under(window, segmentation.grid.window):
         tile = segmentation.tile(core)
-        table = np.full((len(out), len(tile.sums) + 1), np.nan, np.float32)
-        rest = table[:, :-1]
-        for level in range(len(LEVEL_NAMES)):
-            sums = tile.pooled(tile.sums, level).T
-            power, db, squares = np.split(sums[1:] / sums[0], 3)
-            rest = statistics(to_db(power), db, squares, rest)
+        totals = (tile.pooled(tile.sums, level).T for level in range(len(LEVEL_NAMES)))
+        table = [values for sums in totals for values in with_ratios(list(to_db(sums[1:] / sums[0])))]
         labels = tile.part(part).astype(np.intp)
         for row, values in zip(out, table, strict=True):
-            row[part.within(window)] = values[labels]
+            row[part.within(window)] = np.append(values, np.nan).astype(np.float32)[labels]

@@ -32,7 +32,7 @@ class Features(Settings):
     mean_window: int = Field(3, ge=1, le=255)
     scales_px: tuple[Annotated[float, Field(ge=0.5, le=64)], ...] = Field((1, 2, 4, 8, 16), min_length=1, max_length=16)
     fineness: float = Field(1, ge=FINENESS_LIMITS[0], le=FINENESS_LIMITS[1])
-    largest_segment_px: int = Field(4096, ge=64)
+    largest_segment_px: int = Field(16_384, ge=64)
 
     @field_validator("scales_px", mode="before")
     @classmethod

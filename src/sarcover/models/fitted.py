@@ -81,7 +81,7 @@ def gather_training(
     table = examples.features(sample, recipe.learner.training_features(recipe.features), edges)
     present, classes = np.unique(sample.classes, return_inverse=True)
     looks = np.array(examples.domain.looks) * recipe.features.mean_window**2
-    return present, Training(table, classes, recipe.sampling.weights(classes), looks, seed)
+    return present, Training(table, classes, recipe.sampling.weights(classes), sample.pixels[:, 0], looks, seed)
 
 
 def _histogram(values: np.ndarray, classes: np.ndarray, low: float, high: float) -> np.ndarray:

@@ -11,11 +11,12 @@ from sarcover.units.pixels import Scorer
 
 
 class Training(NamedTuple):
-    """A table of (feature, pixel), each pixel's class from 0 and its weight, and the looks of each band's features."""
+    """A table of (feature, pixel), each pixel's class from 0, weight and scene, and each band's looks."""
 
     table: np.ndarray
     classes: np.ndarray
     weights: np.ndarray | None
+    scenes: np.ndarray
     looks: np.ndarray
     seed: int
 

@@ -18,7 +18,10 @@ from sarcover.units.sampling import Sampling
 
 LEARNERS: dict[str, type[Learner]] = {learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma)}
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
-    "default": ("extra-trees", {"features": "db,scales,segments", "speckle": "none", "unit": "blend"}),
+    "default": (
+        "extra-trees",
+        {"features": "db,scales,segments", "speckle": "none", "unit": "blend", "class_weights": "root"},
+    ),
     "forest": ("forest", {}),
     "boosting": ("boosting", {}),
     "gamma-pixel": ("gamma", {"features": "mean", "mean_window": 1}),

@@ -16,6 +16,7 @@ from sarcover.models.learner import Learner, Training
 
 # Trees are grown in batches with seeds of their own, so that the number of workers changes none of them.
 BATCH_TREES = 10
+Grown = tuple[list[conversion.Tree], np.ndarray, np.ndarray]
 
 
 class TreeLearner(Learner):
@@ -24,7 +25,7 @@ class TreeLearner(Learner):
     def fit(self, training: Training) -> tuple[Ensemble, np.ndarray]:
         edges = fit_bins(training.table, self.quantile_bins)
         samples = np.ascontiguousarray(to_bins(training.table, edges).T, np.float32)
-        trees, base, importance = self._grow(samples, training.classes, training.weights, training.seed)
+        trees, base, importance = self._grow(samples, training)
         return Ensemble(edges, *conversion.join(trees, base)), importance
 
     def restore(self, arrays: dict[str, np.ndarray]) -> Ensemble:
@@ -33,16 +34,15 @@ class TreeLearner(Learner):
         )
 
     @abstractmethod
-    def _grow(
-        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
-    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
+    def _grow(self, samples: np.ndarray, training: Training) -> Grown:
         """The trees, the sums that they start from, and each feature's importance."""
 
 
 class Forest(TreeLearner):
     """A random forest. Each tree is grown on a bootstrap of at most `tree_samples` pixels.
 
-    A split chooses among `feature_share` of the features, by default the square root of their number.
+    A split chooses among `feature_share` of the features, by default the square root of their number. With four
+    scenes or more, each tree sees only `scene_share` of them, so that no one scene's quirks can win the vote.
     """
 
     kind = "forest"
@@ -51,6 +51,7 @@ class Forest(TreeLearner):
     min_leaf: int = Field(1, ge=1)
     feature_share: float | None = Field(None, gt=0, le=1)
     tree_samples: int = Field(20_000, ge=100, le=4_000_000)
+    scene_share: float = Field(1, gt=0, le=1)
 
     def estimator(self, samples: int, trees: int, seed: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier
@@ -64,24 +65,39 @@ class Forest(TreeLearner):
             random_state=seed,
         )
 
-    def _grow(
-        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
-    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
-        def grow(forest: Any) -> tuple[list[conversion.Tree], np.ndarray]:
-            forest.fit(samples, classes, weights)
-            importance = forest.feature_importances_ * len(forest.estimators_)
-            trees = conversion.from_sklearn(forest)
+    def _grow(self, samples: np.ndarray, training: Training) -> Grown:
+        def grow(job: tuple[Any, np.ndarray | None]) -> tuple[list[conversion.Tree], np.ndarray]:
+            forest = job[0].fit(samples, training.classes, job[1])
+            trees, importance = conversion.from_sklearn(forest), forest.feature_importances_
             del forest.estimators_
-            return trees, importance
+            return trees, importance * len(trees)
 
         sizes = np.diff([*range(0, self.trees, BATCH_TREES), self.trees]).tolist()
-        seeds = np.random.SeedSequence(seed).generate_state(len(sizes)).tolist()
-        forests = [self.estimator(len(classes), size, own_seed) for size, own_seed in zip(sizes, seeds, strict=True)]
+        seeds = np.random.SeedSequence(training.seed).generate_state(len(sizes)).tolist()
+        jobs = [
+            (
+                self.estimator(len(samples), size, seed),
+                self._weights(training, batch) if len(sizes) > 2 else training.weights,
+            )
+            for batch, (size, seed) in enumerate(zip(sizes, seeds, strict=True))
+        ]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The number of unique classes is greater")
-            batches = list(engine.run(grow, forests, "Growing trees"))
+            batches = list(engine.run(grow, jobs, "Growing trees"))
         trees = [tree for batch, _ in batches for tree in batch]
-        return trees, np.zeros(classes.max() + 1), np.sum([importance for _, importance in batches], axis=0)
+        return trees, np.zeros(training.classes.max() + 1), np.sum([importance for _, importance in batches], axis=0)
+
+    def _weights(self, training: Training, batch: int) -> np.ndarray | None:
+        """The weights for one batch of trees, which are 0 in the scenes that it does not see."""
+        scenes = np.unique(training.scenes)
+        if len(scenes) < 4 or self.scene_share == 1:
+            return training.weights
+        # Two batches in a row take the two ends of one shuffle, so that every scene is seen about as often.
+        order = np.random.default_rng([training.seed, batch // 2]).permutation(scenes)[:: -1 if batch % 2 else 1]
+        seen = np.isin(training.scenes, order[: max(1, round(self.scene_share * len(scenes)))])
+        # A class that those scenes lack is taken from wherever it is.
+        seen |= ~np.isin(training.classes, training.classes[seen])
+        return seen * (1.0 if training.weights is None else training.weights)
 
     def propose(self, random: np.random.Generator) -> dict[str, Any]:
         choices: dict[str, list[Any]] = {
@@ -104,10 +120,11 @@ class ExtraTrees(Forest):
     kind = "extra-trees"
     # Splits are drawn among the bins. Quantiles would draw them into the crowded middle of a class.
     quantile_bins = 0
-    trees: int = Field(60, ge=1, le=10_000)
+    trees: int = Field(100, ge=1, le=10_000)
     depth: int = Field(18, ge=1, le=64)
     feature_share: float | None = Field(0.3, gt=0, le=1)
     tree_samples: int = Field(30_000, ge=100, le=4_000_000)
+    scene_share: float = Field(0.6, gt=0, le=1)
 
     def estimator(self, samples: int, trees: int, seed: int) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
@@ -150,10 +167,8 @@ class Boosting(TreeLearner):
         data = xgboost.QuantileDMatrix(samples, classes, weight=weights, nthread=1)
         return xgboost.train(parameters, data, rounds, callbacks=[Report()])
 
-    def _grow(
-        self, samples: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, seed: int
-    ) -> tuple[list[conversion.Tree], np.ndarray, np.ndarray]:
-        booster = self.booster(samples, classes, weights, seed)
+    def _grow(self, samples: np.ndarray, training: Training) -> Grown:
+        booster = self.booster(samples, training.classes, training.weights, training.seed)
         gains = booster.get_score(importance_type="total_gain")
         importance = np.array([gains.get(f"f{index}", 0.0) for index in range(samples.shape[1])])
         return *conversion.from_xgboost(booster), importance

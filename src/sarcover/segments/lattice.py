@@ -9,7 +9,6 @@ import numpy as np
 from sarcover.core.window import Window
 from sarcover.io.spool import Spool
 from sarcover.kernels import regions
-from sarcover.kernels.decibels import to_db
 from sarcover.radar.looks import correlation_area
 from sarcover.radar.survey import survey
 from sarcover.rasters.scene import Scene
@@ -24,7 +23,7 @@ class Tile(NamedTuple):
     """The segments of one tile and its halo, which together cover `extent`.
 
     `labels` are as `partition` gives them. `levels[level, segment]` is a segment's number at a coarser level. `sums`
-    has a row for each segment: its pixels, then the bands' totals of power, of dB and of dB squared.
+    has a row for each segment: its pixels, then its total power in each band.
     """
 
     extent: Window
@@ -69,8 +68,7 @@ class Segmentation:
 
     def _make(self, core: Window, variant: int) -> list[np.ndarray]:
         _, power, labels, levels = self.segment(core, variant)
-        db = to_db(power)
-        return [labels, levels, regions.totals(labels, np.concatenate([power, db, db * db]), levels.shape[1])]
+        return [labels, levels, regions.totals(labels, power, levels.shape[1])]
 
 
 _made: WeakKeyDictionary[Scene, dict[tuple[float, float], Segmentation]] = WeakKeyDictionary()

@@ -16,9 +16,10 @@ from sarcover.rasters.raster import Raster
 from sarcover.segments.lattice import Segmentation, Tile
 from sarcover.units.pixels import Scorer, Units, gather, paint
 
-# In a blend, the part of a pixel's scores that is its own. The rest is shared among the levels of its segment.
-# At a half or less, segments outvote lines that are one pixel wide.
-OWN_SHARE = 0.7
+# In a blend, this part of a pixel's scores is its own. The rest is its segment's, averaged over the levels and raised
+# to a power, as a segment is surer than its average pixel. So a segment settles its doubtful pixels, and cannot outvote
+# one that is sure, as those of a thin line are.
+OWN_SHARE, SHARPNESS = 0.8, 8
 
 
 class Pooling(Settings):
@@ -66,14 +67,15 @@ class PooledSegments:
         evidence = paint(self.scorer.evidence(table), usable, np.nan)
         scores = np.zeros((len(evidence), *core.shape), np.float32)
         if blend:
-            own = evidence[:, *core.within(area)]
-            scores += OWN_SHARE * self.scorer.pool(own, np.ones(1, np.float32))
-        share = (1 - OWN_SHARE if blend else 1) / len(levels) / len(tiles)
+            scores += OWN_SHARE * self.scorer.pool(evidence[:, *core.within(area)], np.ones(1, np.float32))
         for tile in tiles:
             totals = regions.totals(np.where(usable, tile.part(area), -1), evidence, len(tile.sums))
             by_level = (tile.pooled(totals, level).T for level in levels)
-            pooled = share * sum(self.scorer.pool(sums[1:], np.maximum(sums[0], 1)) for sums in by_level)
-            pooled = np.pad(pooled, ((0, 0), (0, 1)), constant_values=np.nan).astype(np.float32)
+            pooled = np.mean([self.scorer.pool(sums[1:], np.maximum(sums[0], 1)) for sums in by_level], axis=0)
+            if blend:
+                pooled **= SHARPNESS
+                pooled *= (1 - OWN_SHARE) / np.maximum(pooled.sum(axis=0), 1e-30)
+            pooled = np.pad(pooled / len(tiles), ((0, 0), (0, 1)), constant_values=np.nan).astype(np.float32)
             scores += pooled.take(tile.part(core), axis=1)
         return scores
 

@@ -21,16 +21,17 @@ RARE_PIXELS = 50
 
 
 class Sampling(Settings):
-    """About `samples` pixels are drawn. Balanced weights make every class count the same in training."""
+    """About `samples` pixels are drawn. Balanced weights make all classes count the same, and root ones go half way."""
 
     samples: int = Field(100_000, ge=100, le=20_000_000)
-    class_weights: Literal["none", "balanced"] = "none"
+    class_weights: Literal["none", "root", "balanced"] = "none"
 
     def weights(self, classes: np.ndarray) -> np.ndarray | None:
         if self.class_weights == "none":
             return None
         counts = np.bincount(classes)
-        return len(classes) / np.count_nonzero(counts) / counts[classes]
+        weights = counts[classes] ** (-0.5 if self.class_weights == "root" else -1.0)
+        return weights / weights.mean()
 
 
 @dataclass(frozen=True)
