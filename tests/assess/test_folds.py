@@ -116,7 +116,7 @@ def test_a_class_in_one_corner_is_not_testable_but_is_learnt(notes):
     )
     assert report.mean_iou > 0.9
     assert report.split.startswith("Spatial")
-    assert any("400 pixels of 9 are not testable" in text for text in notes)
+    assert any(text.startswith("Not testable: 9.") for text in notes)
     assert quick().fit(power, classes).predict(power).to_numpy()[8, 8] == 9
 
 

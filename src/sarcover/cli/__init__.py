@@ -6,8 +6,9 @@ import os
 
 
 def main() -> None:
-    # No linear algebra here is large, and idle BLAS threads spin.
+    # No linear algebra here is large. Idle BLAS and OpenMP threads spin, which is ruinous on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     # Imports make a great many objects and no garbage. Searching them, then and at exit, slows short commands.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -16,6 +16,8 @@ from sarcover.models.learner import Learner, Training
 
 # Trees are grown in batches with seeds of their own, so that the number of workers changes none of them.
 BATCH_TREES = 10
+# With less to do, XGBoost's threads spend their time waiting for one another.
+SAMPLES_PER_THREAD = 20_000
 Grown = tuple[list[conversion.Tree], np.ndarray, np.ndarray]
 
 
@@ -162,7 +164,7 @@ class Boosting(TreeLearner):
             "min_child_weight": self.min_leaf,
             "colsample_bynode": self.feature_share,
             "seed": seed % 2**31,
-            "nthread": runner.workers,
+            "nthread": min(runner.workers, 1 + len(classes) // SAMPLES_PER_THREAD),
         }
         data = xgboost.QuantileDMatrix(samples, classes, weight=weights, nthread=1)
         return xgboost.train(parameters, data, rounds, callbacks=[Report()])
