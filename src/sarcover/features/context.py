@@ -12,7 +12,7 @@ from sarcover.kernels.windows import gaussian, local_means
 from sarcover.rasters.raster import Raster
 from sarcover.segments.lattice import Segmentation
 
-LEVEL_NAMES = "fine", "coarse", "broad"
+LEVEL_NAMES = "fine", "medium", "coarse", "broad"
 
 
 def band_pairs(count: int) -> list[tuple[int, int]]:
@@ -34,8 +34,8 @@ def scale_names(bands: Sequence[str], scales_px: Sequence[float]) -> list[str]:
     names = []
     for number, scale in enumerate(scales_px):
         names += level_names(bands, f"{scale:g}")
-        if number % 2:
-            names += [f"{band}_{texture}_{scale:g}" for band in bands for texture in ("spread", "peaks")]
+        textures = ("spread", "peaks")[: 1 + number % 2]
+        names += [f"{band}_{texture}_{scale:g}" for band in bands for texture in textures]
     return names
 
 
@@ -49,7 +49,7 @@ def fill_means(source: Raster, size_px: int, window: Window, out: np.ndarray) ->
 
 
 def fill_scales(source: Raster, scales_px: Sequence[float], window: Window, out: np.ndarray) -> None:
-    """At each Gaussian scale, the mean of dB and its ratios. At every second one, two textures.
+    """At each Gaussian scale, the mean of dB, its ratios and its spread. At every second one, the peaks too.
 
     Spread is the standard deviation of dB. Peaks is how far the mean of power lies above the mean of dB.
     """
@@ -59,14 +59,16 @@ def fill_scales(source: Raster, scales_px: Sequence[float], window: Window, out:
     db = to_db(power)
     planes, rows = (db, db * db, power), iter(out)
     for number, weights in enumerate(filters):
-        inner, textured = window.grow(len(weights) // 2).within(around), number % 2
-        wanted = planes if textured else planes[:1]
-        means = [local_means([plane[band][inner] for plane in wanted], weights) for band in range(len(db))]
+        inner = window.grow(len(weights) // 2).within(around)
+        means = [
+            local_means([plane[band][inner] for plane in planes[: 2 + number % 2]], weights) for band in range(len(db))
+        ]
         for values in with_ratios([own[0] for own in means]):
             next(rows)[:] = values
-        for mean_db, mean_square, mean_power in means if textured else ():
+        for mean_db, mean_square, *mean_power in means:
             np.sqrt(np.maximum(mean_square - mean_db * mean_db, 0), out=next(rows))
-            np.subtract(to_db(mean_power), mean_db, out=next(rows))
+            if mean_power:
+                np.subtract(to_db(mean_power[0]), mean_db, out=next(rows))
 
 
 def segment_names(bands: Sequence[str]) -> list[str]:

@@ -25,8 +25,8 @@ SCHEDULE = {
 }
 VOTING_SHARE = 0.45
 POLISH_THRESHOLD, POLISH = 0.09, Annealing(sweeps=14, stiffness=4.0, relief=0.55, temperature=0.36, voting=9)
-# The segments themselves, then two coarser levels that each merge the one before.
-THRESHOLDS, OVERHEAD_PX = (0.15, 1.5, 4.0), 12.0
+# The segments themselves, then three coarser levels that each merge the one before.
+THRESHOLDS, OVERHEAD_PX = (0.15, 0.5, 1.5, 4.0), 12.0
 
 
 class Evidence(NamedTuple):

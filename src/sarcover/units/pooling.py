@@ -20,6 +20,8 @@ from sarcover.units.pixels import Scorer, Units, gather, paint
 # to a power, as a segment is surer than its average pixel. So a segment settles its doubtful pixels, and cannot outvote
 # one that is sure, as those of a thin line are.
 OWN_SHARE, SHARPNESS = 0.8, 8
+# The broadest level often spans two classes. It is good context for the trees, and a poor judge.
+BLEND_LEVELS = 3
 
 
 class Pooling(Settings):
@@ -60,7 +62,7 @@ class PooledSegments:
     def _score(self, core: Window, wanted: np.ndarray | None = None) -> np.ndarray:
         tiles = [self.segmentation.tile(core, variant) for variant in range(self.pooling.passes)]
         area, blend = tiles[0].extent if self.halo else core, self.pooling.unit == "blend"
-        levels = range(len(tiles[0].levels) if blend else 1)
+        levels = range(BLEND_LEVELS if blend else 1)
         if wanted is not None:
             wanted = np.any([_with_their_segments(tile, levels[-1], core, wanted, area) for tile in tiles], axis=0)
         table, usable = gather(self.features, area, wanted)
