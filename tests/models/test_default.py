@@ -75,6 +75,16 @@ def test_scale_and_segment_features_are_what_their_names_say():
     assert (found["VV_mean_broad_segment"], found["VV_VH_ratio_broad_segment"]) == pytest.approx((6.02, 16.02), abs=0.1)
 
 
+def test_a_segment_has_the_same_features_on_both_sides_of_a_seam():
+    means = np.full((700, 700), 0.05)
+    means[470:560, 440:620] = np.linspace(0.98, 1.02, 180)
+    power = speckle(means)
+    stack = sc.compute_features(sc.read_scene(power), features="segments", largest_segment_px=10**6).to_numpy()
+    corners = stack[-1, [480, 480, 550, 550], [450, 610, 450, 610]]
+    assert np.ptp(corners) == 0
+    assert corners[0] == pytest.approx(10 * np.log10(power[470:560, 440:620].mean()), abs=0.01)
+
+
 @pytest.mark.parametrize("preset", ["default", "gamma-segments"])
 def test_blocks_workers_scores_and_saving_change_nothing(tmp_path, preset):
     power, truth = (part[:70] for part in patchwork(600, 20))

@@ -57,7 +57,22 @@ class _Guard(Split):
         return [self._count(self.training, fold, scene, core) == 0]
 
     def _count(self, side: Side, fold: int, scene: int, core: Window) -> np.ndarray:
-        """For each segment of a tile, halo included, the labelled pixels of one side in its broadest segment."""
+        """For each segment of a tile, the labelled pixels of one side in all that it is joined with, in any tile."""
+
+        def counts(own: Window) -> np.ndarray:
+            return self._spool.get((side, fold, scene, own), partial(self._count_tile, side, fold, scene, own))[0]
+
+        segmentation = self.segmentations[scene]
+        total = counts(core).copy()
+        for link in segmentation.links(core):
+            total += np.append(counts(link.core), 0)[link.matches].max(axis=0)
+        tile = segmentation.tile(core)
+        most = np.zeros(len(total))
+        np.maximum.at(most, tile.levels[-1], total)
+        return most[tile.levels[-1]]
+
+    def _count_tile(self, side: Side, fold: int, scene: int, core: Window) -> list[np.ndarray]:
+        """The same within one tile and its halo, at the broadest level."""
         tile, labels = self.segmentations[scene].tile(core), self.examples.labels[scene]
         factor, counts = self.examples.scenes[scene].factor, np.zeros(len(tile.sums) + 1)
         for part in Window(*(factor * length for length in tile.extent)).clip(labels.grid.window).tiles(TILE_PX):
@@ -66,7 +81,7 @@ class _Guard(Split):
                 rows, cols = part.cells(factor)
                 segments = tile.labels[rows - tile.extent.row][:, cols - tile.extent.col]
                 counts += np.bincount(segments[chosen & side(fold, scene, part)] + 1, minlength=len(counts))
-        return tile.pooled(counts[1:, None], -1)[:, 0]
+        return [tile.pooled(counts[1:], -1)]
 
     def _paint(self, decide: Callable[..., list[np.ndarray]], fold: int, scene: int, window: Window) -> np.ndarray:
         """Each pixel's segment's decision. Missing ground has no segment, and is allowed."""

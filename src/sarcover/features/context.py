@@ -76,10 +76,9 @@ def segment_names(bands: Sequence[str]) -> list[str]:
 
 
 def fill_segments(segmentation: Segmentation, window: Window, out: np.ndarray) -> None:
-    """The mean power of a pixel's segment in dB, and its ratios, at each level."""
+    """The mean power of a pixel's segment in dB, and its ratios, at each level. Segments run on across seams."""
     for core, part in tiles_under(window, segmentation.grid.window):
-        tile = segmentation.tile(core)
-        totals = (tile.pooled(tile.sums, level).T for level in range(len(LEVEL_NAMES)))
+        totals, tile = segmentation.whole_sums(core).swapaxes(1, 2), segmentation.tile(core)
         table = [values for sums in totals for values in with_ratios(list(to_db(sums[1:] / sums[0])))]
         labels = tile.part(part).astype(np.intp)
         for row, values in zip(out, table, strict=True):
