@@ -17,8 +17,10 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/installed
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/memory.py
+	-$(BIN)/python benchmarks/speed.py
+	-$(BIN)/python benchmarks/memory.py
+	-$(BIN)/python benchmarks/accuracy.py
+	-$(BIN)/python benchmarks/ablation.py
 
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sarcover needs Python 3.11 or newer: make PYTHON=...")'

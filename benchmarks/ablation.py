@@ -17,12 +17,11 @@ VARIANTS = {
     "forest, 100 trees": ("forest", {"trees": 100}),
     "default": ("default", {}),
     "without the blend": ("default", {"unit": "pixels"}),
-    "one class for each segment": ("default", {"unit": "segments"}),
-    "without segment features": ("default", {"features": "db,scales"}),
-    "without segments at all": ("default", {"features": "db,scales", "unit": "pixels"}),
+    "without segments": ("default", {"features": "db,scales", "unit": "pixels"}),
     "without scales": ("default", {"features": "db,segments"}),
     "with divergence and GLCM": ("default", {"features": "db,divergence,glcm,scales,segments"}),
-    "with 200 trees": ("default", {"trees": 200}),
+    "every tree sees every scene": ("default", {"scene_share": 1}),
+    "with 30 trees": ("default", {"trees": 30}),
 }
 
 

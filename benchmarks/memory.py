@@ -16,8 +16,13 @@ def measure(folder, size):
     sarcover("simulate", "city", "--size", size, "-o", folder)
     scene, labels = folder / "fine.tif", ("--labels", folder / "labels.gpkg", "--legend", "urban-atlas-7")
     return {
-        "train, forest": sarcover("train", "--scene", scene, *labels, "--preset", "forest", "-o", folder / "forest"),
+        "train, forest": sarcover(
+            "train", "--scene", scene, *labels, "--preset", "forest", "--folds", 2, "-o", folder / "forest"
+        ),
         "predict, forest": sarcover("predict", folder / "forest", scene, "-o", folder / "map.tif"),
+        "train, default": sarcover("train", "--scene", scene, *labels, "--folds", 2, "-o", folder / "default"),
+        "predict, default": sarcover("predict", folder / "default", scene, "-o", folder / "map.tif"),
+        "segment": sarcover("segment", scene, "-o", folder / "ids.tif"),
         "evaluate": sarcover("evaluate", folder / "map.tif", *labels),
         "features": sarcover("features", scene, "-o", folder / "features.tif"),
         "summarize": sarcover("summarize", folder / "map.tif"),

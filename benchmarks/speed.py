@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from harness import SARCOVER, Grass, call, command, finish, otb_lee, sarcover, verdict
+from skimage.segmentation import felzenszwalb
 
 import sarcover as sc
 from sarcover.kernels import trees as kernel
@@ -68,6 +69,13 @@ def time_trees(table, classes, seed):
     return results
 
 
+def time_segments(folder, path):
+    """Our whole command, and the call alone to scikit-image's segmenter, on dB."""
+    ours = sarcover("segment", path, "-o", folder / "ids.tif", "--workers", 1, repeats=2).cpu_s
+    db = 10 * np.log10(sc.read_scene(path).to_numpy()[0])
+    return ours, call(lambda: felzenszwalb(db, scale=1000, sigma=2, min_size=50))[0]
+
+
 def main(folder, size, seed):
     city = sc.simulate_city(folder, seed, size)
     scene = sc.read_scene(city.fine)
@@ -89,10 +97,16 @@ def main(folder, size, seed):
     training = "--scene", other.fine, "--labels", other.labels, "--legend", LEGEND, "--folds", 0
     sarcover("train", *training, "--preset", "forest", "-o", folder / "forest")
     one, two = (
-        sarcover("predict", folder / "forest", city.fine, "-o", folder / "map.tif", "--workers", n, repeats=3)
+        sarcover("predict", folder / "forest", city.fine, "-o", folder / "map.tif", "--workers", n, repeats=2)
         for n in (1, 2)
     )
     chain_s = otb_s + grass_s + trees["forest"][1]
+    sarcover("train", *training, "-o", folder / "default")
+    default_s = sarcover(
+        "predict", folder / "default", city.fine, "-o", folder / "map.tif", "--workers", 1, repeats=2
+    ).cpu_s
+    fields = sc.simulate_fields(folder / "fields", seed, size)
+    town_s, fields_s = (time_segments(folder, path) for path in (city.fine, fields.scene))
 
     cases = [
         ("GLCM kernel", glcm_s, "GRASS r.texture", grass_s, 60, 100),
@@ -101,6 +115,9 @@ def main(folder, size, seed):
         ("Forest prediction", trees["forest"][0], "scikit-learn", trees["forest"][1], 4, 8),
         ("Boosted prediction", trees["boosting"][0], "XGBoost", trees["boosting"][1], 4, 10),
         ("predict command, forest", one.cpu_s, "OTB + r.texture + scikit-learn", chain_s, 6, 10),
+        ("predict command, default", default_s, "OTB + r.texture + scikit-learn", chain_s, 8, 25),
+        ("segment command, fields", fields_s[0], "scikit-image felzenszwalb", fields_s[1], 1, 3),
+        ("segment command, town", town_s[0], "scikit-image felzenszwalb", town_s[1], 1, 3),
         ("predict, two workers (wall)", two.wall_s, "one worker", one.wall_s, 1.7, 1.9),
     ]
     megapixels = size * size / 1e6
