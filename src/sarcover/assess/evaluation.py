@@ -92,7 +92,7 @@ def count_agreement(mapped: ClassMap, reference: ClassMap, preview: Preview | No
         if truth.max() == NO_CLASS:
             return None
         block = mapped.read_where(window, truth != NO_CLASS)
-        return block, count_pairs(truth, block, classes)
+        return np.where(truth != NO_CLASS, block, NO_CLASS), count_pairs(truth, block, classes)
 
     counts = np.zeros((classes, classes + 1), np.int64)
     for window, found in engine.blocks(count, reference.grid.window, "Testing"):

@@ -2,39 +2,28 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sarcover import engine
 from sarcover.assess.report import Panel, write_report
 from sarcover.assess.tuning import tune
-from sarcover.assess.validation import Validation, validate
+from sarcover.assess.validation import validate
 from sarcover.core.errors import LabelError, SettingError
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
 from sarcover.labels.reading import read_labels
-from sarcover.labels.source import LabelOptions
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import Recipe
-from sarcover.sensors.image import SceneOptions, read_scene
-from sarcover.tasks.request import REPORT_SUFFIXES, Outcome, Request
+from sarcover.tasks.learning import Learning
+from sarcover.tasks.request import REPORT_SUFFIXES, Outcome
 
 
-class Train(Request):
+class Train(Learning):
     """With tuning, its minutes are shared among the folds and the final model."""
 
-    scenes: tuple[Path, ...]
-    labels: tuple[Path, ...]
     output: Path
-    report: Path | None = None
     preset: str | None = None
     recipe: Path | None = None
-    settings: dict[str, Any] = {}  # noqa: RUF012
-    seed: int = 0
-    force: bool = False
-    validation: Validation = Validation()
-    scene_options: SceneOptions = SceneOptions()
-    label_options: LabelOptions = LabelOptions()
 
 
 def run(request: Train) -> Outcome:
@@ -45,7 +34,7 @@ def run(request: Train) -> Outcome:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
     model = _unfitted(request)
     with collect_notes() as notes:
-        scenes = [read_scene(path, **dict(request.scene_options)) for path in request.scenes]
+        scenes = request.read_scenes()
         examples = Examples.of(
             scenes, read_labels(request.labels, scenes, **dict(request.label_options)), request.force
         )
