@@ -80,7 +80,7 @@ def test_a_segment_has_the_same_features_on_both_sides_of_a_seam():
     means[470:560, 440:620] = np.linspace(0.98, 1.02, 180)
     power = speckle(means)
     stack = sc.compute_features(sc.read_scene(power), features="segments", largest_segment_px=10**6).to_numpy()
-    corners = stack[-2, [480, 480, 550, 550], [450, 610, 450, 610]]
+    corners = stack[-1, [480, 480, 550, 550], [450, 610, 450, 610]]
     assert np.ptp(corners) == 0
     assert corners[0] == pytest.approx(10 * np.log10(power[470:560, 440:620].mean()), abs=0.01)
 

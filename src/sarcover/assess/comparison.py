@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,15 +12,12 @@ import numpy as np
 
 from sarcover import engine
 from sarcover.assess.accuracy import Report
+from sarcover.assess.common_ground import share_ground
 from sarcover.assess.folds import find_sites
-from sarcover.assess.segment_guard import guarded
-from sarcover.assess.splits import Renumbered, Split
 from sarcover.assess.validation import Validation, validate
 from sarcover.core.errors import SettingError
-from sarcover.core.notes import note
 from sarcover.core.text import figure, text_table
 from sarcover.core.window import Window
-from sarcover.features.definition import Features
 from sarcover.labels.reading import read_labels
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
@@ -30,6 +26,7 @@ from sarcover.rasters.nearest import nearest
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
 
+UNUSED = "-"
 HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1", "mean_recall": "Recall"}
 
 
@@ -121,36 +118,44 @@ def compare(
 
     finest = max(groups, key=lambda group: len(next(iter(group.values())).legend))
     recipes = [variant.model.recipe for variant in variants]
-    splits = _share_folds(
-        finest, max((recipe.features for recipe in recipes), key=attrgetter("gap_px")), validation, chosen[0].seed
-    )
-    # Every run of a scene is judged on the same pixels, so what one must leave out, all do.
-    splits = {name: guarded(split, finest[name], recipes) for name, split in splits.items()}
+    splits = share_ground(finest, recipes, validation, chosen[0].seed)
     runs: list[Run] = []
-    total = len(finest) * len(variants)
-    for (name, split), (title, model, settings, own_zones) in product(splits.items(), variants):
-        examples = groups[legends.index(settings.get("legend"))][name]
+    total, descriptions = len(finest) * len(variants), {}
+    for name, (title, model, legend, shown, own_zones) in product(finest, variants):
+        examples, split = groups[legends.index(legend)][name], splits[name][model.recipe.leaks_by_segment]
         with engine.stage(f"Run {len(runs) + 1} of {total}"):
             report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones)
-        runs.append(Run(name, title, model, {key: _spell(value) for key, value in settings.items()}, report))
-    return Comparison(tuple(runs), " ".join(dict.fromkeys(split.description for split in splits.values())), finest)
+        runs.append(Run(name, title, model, shown, report))
+        descriptions[splits[name][True].description] = True
+    return Comparison(tuple(runs), " ".join(descriptions), finest)
 
 
 class _Variant(NamedTuple):
     title: str
     model: Model
-    settings: dict[str, Any]
+    legend: Any
+    shown: dict[str, str]
     zones: Any = None
 
 
 def _variants(models: Sequence[Model], combinations: list[dict[str, Any]], zones: Any) -> list[_Variant]:
+    """Each model under each combination, but only once where a varied setting makes no difference to it."""
     recipes = [model.recipe for model in models]
     changed = [change_all(recipes, {key: own[key] for key in own if key != "legend"}) for own in combinations]
-    variants = [
-        _Variant(model.recipe.preset, Model(own[index], model.seed), settings)
-        for index, model in enumerate(models)
-        for own, settings in zip(changed, combinations, strict=True)
-    ]
+    distinct: dict[tuple[Any, ...], _Variant] = {}
+    for (index, model), (own, settings) in product(enumerate(models), zip(changed, combinations, strict=True)):
+        recipe = own[index]
+        shown = {
+            key: _spell(value) if key == "legend" or recipe.uses(key) else UNUSED for key, value in settings.items()
+        }
+        variant = _Variant(recipe.preset, Model(recipe, model.seed), settings.get("legend"), shown)
+        distinct.setdefault((index, *shown.values()), variant)
+    variants = list(distinct.values())
+    for key in combinations[0]:
+        if all(variant.shown[key] == UNUSED for variant in variants):
+            raise SettingError(
+                f"None of these presets uses {key}, so varying it would change nothing. Vary another setting."
+            )
     if zones is None:
         return variants
     # A zone would carry labels across the gap for any learner that can learn places by heart.
@@ -162,27 +167,6 @@ def _variants(models: Sequence[Model], combinations: list[dict[str, Any]], zones
     if not safe:
         raise SettingError("In a comparison, --zones adds a run of gamma-segments over them. Add that preset.")
     return variants + [entry._replace(title=f"{entry.title} over zones", zones=zones) for entry in safe]
-
-
-def _share_folds(
-    groups: dict[str, Examples], features: Features, validation: Validation, seed: int
-) -> dict[str, Split]:
-    """One design for all the groups that show one place, so that their grids make no difference to it."""
-    names = list(groups)
-    sites = find_sites([examples.labels[0].grid for examples in groups.values()])
-    if max(sites):
-        note(
-            "Not all the scenes show the same ground, so each place has its own folds. --pool trains on them together."
-        )
-    splits: dict[str, Split] = {}
-    for site in set(sites):
-        members = {name: groups[name] for name, own in zip(names, sites, strict=True) if own == site}
-        layers = [layer for examples in members.values() for layer in examples.usable()]
-        split = validation.divide(
-            layers, [gap for examples in members.values() for gap in examples.gaps_px(features)], seed
-        )
-        splits |= {name: Renumbered(split, first) for first, name in enumerate(members)}
-    return {name: splits[name] for name in names}
 
 
 def _group(

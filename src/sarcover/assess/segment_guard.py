@@ -12,6 +12,7 @@ from sarcover.io.tiles import TILE_PX, tiles_under
 from sarcover.models.examples import Examples
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import NO_CLASS
+from sarcover.rasters.nearest import nearest
 from sarcover.segments.lattice import Segmentation
 
 Side = Callable[[int, int, Window], np.ndarray]
@@ -31,20 +32,32 @@ def guarded(split: Split, examples: Examples, recipes: Sequence[Recipe]) -> Spli
 class _Guard(Split):
     """A test pixel is left out if its segment, at the broadest level, holds any training label.
 
-    That alone would leave little but small segments to test. So first, a segment that has more labels on the test
-    side than on the training side gives up its training labels.
+    That alone would leave little but small segments to test. So first, among folds, a segment that has more labels on
+    the test side than on the training side gives up its training labels. Beside a test area none does, since the
+    model that is trained there is the one that is kept.
     """
 
     def __init__(self, split: Split, examples: Examples, segmentations: list[Segmentation]) -> None:
         self.split, self.examples, self.segmentations, self._spool = split, examples, segmentations, Spool()
         self.folds, self.least_training_share = split.folds, split.least_training_share
         self.description = f"{split.description} No tested pixel's segment holds a training label."
+        self.guards_segments = True
+        grids = [layer.grid for layer in examples.labels]
+        self._same_ground = [
+            [
+                j
+                for j, other in enumerate(grids)
+                if j != i and grid.is_georeferenced and other.is_georeferenced and grid.overlaps(other)
+            ]
+            for i, grid in enumerate(grids)
+        ]
 
     def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:
         return self.split.ground(fold, scene, window)
 
     def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
-        return self.split.training(fold, scene, window) & self._paint(self._may_train, fold, scene, window)
+        training = self.split.training(fold, scene, window)
+        return training & self._paint(self._may_train, fold, scene, window) if self.folds > 1 else training
 
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
         return self.split.testing(fold, scene, window) & self._paint(self._is_unseen, fold, scene, window)
@@ -72,16 +85,23 @@ class _Guard(Split):
         return most[tile.levels[-1]]
 
     def _count_tile(self, side: Side, fold: int, scene: int, core: Window) -> list[np.ndarray]:
-        """The same within one tile and its halo, at the broadest level."""
+        """The same within one tile and its halo, at the broadest level. Labels of other dates count too."""
         tile, labels = self.segmentations[scene].tile(core), self.examples.labels[scene]
         factor, counts = self.examples.scenes[scene].factor, np.zeros(len(tile.sums) + 1)
         for part in Window(*(factor * length for length in tile.extent)).clip(labels.grid.window).tiles(TILE_PX):
-            chosen = labels.read(part) != NO_CLASS
+            chosen = self._labelled(side, fold, scene, part)
+            for other in self._same_ground[scene]:
+                read = partial(self._labelled, side, fold, other)
+                chosen |= nearest(read, self.examples.labels[other].grid, labels.grid, part, np.False_)
             if chosen.any():
                 rows, cols = part.cells(factor)
                 segments = tile.labels[rows - tile.extent.row][:, cols - tile.extent.col]
-                counts += np.bincount(segments[chosen & side(fold, scene, part)] + 1, minlength=len(counts))
+                counts += np.bincount(segments[chosen] + 1, minlength=len(counts))
         return [tile.pooled(counts[1:], -1)]
+
+    def _labelled(self, side: Side, fold: int, scene: int, window: Window) -> np.ndarray:
+        labelled = self.examples.labels[scene].read(window) != NO_CLASS
+        return labelled & side(fold, scene, window) if labelled.any() else labelled
 
     def _paint(self, decide: Callable[..., list[np.ndarray]], fold: int, scene: int, window: Window) -> np.ndarray:
         """Each pixel's segment's decision. Missing ground has no segment, and is allowed."""

@@ -24,6 +24,7 @@ class Split(ABC):
     least_training_share: float = 0.0
     # Whether any scene lies on both sides of a fold.
     shares_scenes: bool = True
+    guards_segments: bool = False
 
     def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:
         """The fold's ground, with any that is left out of its test."""

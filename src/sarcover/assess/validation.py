@@ -16,6 +16,7 @@ from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import Split, TestArea
 from sarcover.assess.tuning import tune
 from sarcover.core.errors import listing
+from sarcover.core.legend import Legend
 from sarcover.core.notes import note, without_notes
 from sarcover.core.settings import Settings
 from sarcover.models.examples import Examples
@@ -23,6 +24,8 @@ from sarcover.models.model import Model
 from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview
 
 PREVIEWS, PREVIEW_PX = 4, 600
+# A class that could be tested on less of its pixels than this is not testable: such leftovers are not typical of it.
+LEAST_TESTED_SHARE = 0.1
 
 
 class Validation(Settings):
@@ -72,9 +75,9 @@ def validate(
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold."""
     legend, totals = examples.legend, examples.counts()
     examples.require_two_classes(totals)
-    counts, untested = np.zeros((len(legend), len(legend) + 1), np.int64), np.zeros(len(legend), np.int64)
+    ground = np.zeros(len(legend), np.int64)
     previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
-    accuracies, fitted = [], None
+    by_fold, fitted = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), None
     for fold in range(split.folds):
         training, testing = (
             examples.where(partial(split.training, fold)),
@@ -83,38 +86,43 @@ def validate(
         with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
             known = training.counts()
             testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
-            untested += examples.where(partial(split.ground, fold)).counts()
+            ground += examples.where(partial(split.ground, fold)).counts()
             if not testable.any():
                 continue
             fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
-            own = np.zeros_like(counts)
             for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
                 reference = layer.recoded(
                     legend, np.where(testable | (totals == 0), np.arange(len(legend)), NO_CLASS).tolist()
                 )
-                own += count_agreement(
+                by_fold[fold] += count_agreement(
                     fitted.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
                 )
-        counts += own
-        if (accuracy := Report(legend, own, "").overall_accuracy) is not None:
-            accuracies.append(accuracy)
-    untested -= counts[:, 1:].sum(axis=1)
-    report = Report(legend, counts, split.description, untested, tuple(accuracies), tuple(previews))
-    if not report.confusion.any():
-        note(
-            "The accuracy is not testable: the labels leave no test ground apart from the training ground. "
-            "Label more places, further apart."
-        )
-        return replace(report, split="Not testable: no test ground lies apart from the training ground."), fitted
-    if names := [entry["name"] for entry in report.classes if entry["status"] == "not testable"]:
-        note(
-            f"Not testable: {listing(names)}. Too little of each lies apart from the rest of it; label it in more "
-            f"places."
-        )
-    if untested.any():
-        note(
-            f"{untested.sum():,} labelled pixels ({untested.sum() / (untested.sum() + counts.sum()):.0%} of the test "
-            f"ground) are left out of the figures: their segment holds training labels, or too little of their class "
-            f"lies elsewhere."
-        )
-    return report, fitted
+    return _report(legend, by_fold, ground, split, tuple(previews)), fitted
+
+
+def _report(
+    legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, previews: tuple[Preview, ...]
+) -> Report:
+    """The figures of the classes that were tested on enough of their `ground`, and notes on the rest."""
+    enough = by_fold[:, :, 1:].sum(axis=(0, 2)) >= np.maximum(LEAST_TESTED_SHARE * ground, 1)
+    # One class alone has nothing to be confused with.
+    by_fold[:, ~enough | (enough.sum() < 2 <= np.count_nonzero(ground))] = 0
+    counts = by_fold.sum(axis=0)
+    untested = ground - counts[:, 1:].sum(axis=1)
+    accuracies = tuple(value for own in by_fold if (value := Report(legend, own, "").overall_accuracy) is not None)
+    cause, remedy = "too little of their class lies elsewhere", "Label each class in several places, far apart"
+    if split.guards_segments:
+        cause = f"they share a segment with training labels, or {cause}"
+        remedy += ", or test on another scene; --preset forest needs less room"
+    description = split.description
+    if not counts[:, 1:].any():
+        description = "Not testable: no test ground lies apart from the training ground."
+        note(f"The accuracy is not testable. Test pixels were left out because {cause}. {remedy}.")
+    elif untested.any():
+        description += f" {untested.sum() / ground.sum():.1%} of the test ground was left out."
+        note(f"{untested.sum():,} labelled pixels were left out of the figures, because {cause}.")
+        if names := [
+            entry.name for entry, own, tested in zip(legend, ground, enough, strict=True) if own and not tested
+        ]:
+            note(f"Not testable: {listing(names)}. {remedy}.")
+    return Report(legend, counts, description, untested, accuracies, previews)

@@ -25,6 +25,7 @@ from sarcover.cli.options import (
     take,
 )
 from sarcover.core.errors import SettingError
+from sarcover.core.notes import note
 from sarcover.core.version import __version__
 
 if TYPE_CHECKING:
@@ -329,6 +330,8 @@ def _only(given: dict[str, Any], *names: str) -> dict[str, Any]:
 
 
 def _training(given: dict[str, Any]) -> dict[str, Any]:
+    if given["max_minutes"] is not None and not given["tune"]:
+        note("--max-minutes bounds only the search of --tune, so it has no effect here.")
     minutes = TUNE_MINUTES if given["max_minutes"] is None else given["max_minutes"]
     return {
         "validation": take(given, VALIDATION) | {"tune_minutes": minutes if given["tune"] else 0},

@@ -72,18 +72,14 @@ def fill_scales(source: Raster, scales_px: Sequence[float], window: Window, out:
 
 
 def segment_names(bands: Sequence[str]) -> list[str]:
-    return [
-        name for level in LEVEL_NAMES for name in (*level_names(bands, f"{level}_segment"), f"size_{level}_segment")
-    ]
+    return [name for level in LEVEL_NAMES for name in level_names(bands, f"{level}_segment")]
 
 
 def fill_segments(segmentation: Segmentation, window: Window, out: np.ndarray) -> None:
-    """At each level, a segment's mean power in dB, its ratios, and log2 of its pixels. Segments cross seams."""
+    """At each level, the mean power of a pixel's segment in dB, and its ratios. Segments run on across seams."""
     for core, part in tiles_under(window, segmentation.grid.window):
         totals, tile = segmentation.whole_sums(core).swapaxes(1, 2), segmentation.tile(core)
-        table = [
-            values for sums in totals for values in (*with_ratios(list(to_db(sums[1:] / sums[0]))), np.log2(sums[0]))
-        ]
+        table = [values for sums in totals for values in with_ratios(list(to_db(sums[1:] / sums[0])))]
         labels = tile.part(part).astype(np.intp)
         for row, values in zip(out, table, strict=True):
             row[part.within(window)] = np.append(values, np.nan).astype(np.float32)[labels]

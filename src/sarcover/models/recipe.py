@@ -32,6 +32,17 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
 }
 PARTS = "features", "sampling", "pooling", "learner"
+# Settings that matter only with one of these feature groups, or with pooling.
+_NEEDS = {
+    "speckle": {"db", "glcm"},
+    "divergence_window": {"divergence"},
+    "glcm": {"glcm"},
+    "mean_window": {"mean"},
+    "scales_px": {"scales"},
+    "fineness": {"segments"},
+    "largest_segment_px": {"segments"},
+    "passes": {"pooling"},
+}
 # The names that scikit-learn and XGBoost users will type.
 _ALIASES = {
     "n_estimators": "trees",
@@ -97,6 +108,17 @@ class Recipe:
     def settings(self) -> dict[str, Any]:
         return {key: value for part in self.parts().values() for key, value in part.model_dump(mode="json").items()}
 
+    def takes(self, key: str) -> bool:
+        """Whether it has the setting, and would still be the same method with another value."""
+        defining = key == "features" or (key == "mean_window" and self.preset != "gamma-window")
+        return key in self.settings() and not (defining and isinstance(self.learner, Gamma))
+
+    def uses(self, key: str) -> bool:
+        """Whether the setting makes any difference to it."""
+        in_use = {*self.features.features, *(["segments", "pooling"] if self.pooling.unit != "pixels" else [])}
+        needed = _NEEDS.get("glcm" if key.startswith("glcm_") else key)
+        return self.takes(key) and (needed is None or bool(needed & in_use))
+
     @property
     def leaks_by_segment(self) -> bool:
         """Whether a segment could carry what was learnt on one of its pixels to another."""
@@ -108,16 +130,11 @@ def _with(settings: Mapping[str, Any], *parts: Settings) -> list[Any]:
 
 
 def change_all(recipes: Sequence[Recipe], settings: Mapping[str, Any]) -> list[Recipe]:
-    """Each recipe with those of the settings that it has. A setting that none has is refused."""
+    """Each recipe with those of the settings that are its to change. A setting that none has is refused."""
     known = {key for recipe in recipes for key in recipe.settings()}
+    wanted = {setting_key(key): value for key, value in settings.items()}
     return [
-        recipe.changed(
-            {
-                key: value
-                for key, value in settings.items()
-                if setting_key(key) in recipe.settings() or setting_key(key) not in known
-            }
-        )
+        recipe.changed({key: wanted[key] for key in wanted if recipe.takes(key) or key not in known})
         for recipe in recipes
     ]
 
