@@ -9,7 +9,7 @@ import sarcover as sc
 from sarcover.assess.validation import Validation
 from sarcover.io.tiles import TILE_PX
 from sarcover.models.examples import Examples
-from tests.samples import CRS, TRANSFORM, halves, patchwork, speckle
+from tests.samples import CRS, TRANSFORM, base_power, halves, patchwork, speckle
 
 
 def quick(preset="default", **settings):
@@ -160,3 +160,19 @@ def test_a_class_that_one_scene_of_many_holds_is_learnt():
     scenes[0][:16], labels[0][:16] = speckle(np.full((16, 64), 2.0)), 9
     prediction = quick(trees=40).fit(scenes, labels).predict(scenes[0])
     assert prediction.scores.to_numpy()[3, :12].min() > 0.8
+
+
+@pytest.mark.parametrize("preset", ["default", "gamma-segments"])
+def test_units_and_holes_leave_the_map_as_it_was(preset):
+    model = sc.Model.preset(preset, **({"trees": 20} if preset == "default" else {})).fit(base_power(), halves())
+    power = base_power(seed=1)
+    holed = np.where(np.random.default_rng(0).random(power.shape) < 0.1, np.nan, power)
+    for values, units in (
+        (power, "power"),
+        (np.sqrt(power), "amplitude"),
+        (10 * np.log10(power), "db"),
+        (holed, "power"),
+    ):
+        found = model.predict(sc.read_scene(values, units=units)).to_numpy()
+        assert np.array_equal(np.ma.getmaskarray(found), np.isnan(values))
+        assert (found == halves()).mean() > 0.995

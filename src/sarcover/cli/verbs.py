@@ -57,7 +57,7 @@ def verb(*groups: Group) -> Callable[[Callable[..., "Outcome"]], None]:
 
     def register(function: Callable[..., "Outcome"]) -> None:
         def command(**values: Any) -> None:
-            from sarcover.cli.session import perform
+            from sarcover.cli.boundary import perform
 
             perform(lambda: function(**values), values)
 

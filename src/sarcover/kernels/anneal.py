@@ -42,6 +42,7 @@ def anneal(
     flat, votes = labels.reshape(-1), np.empty(labels.size, np.int32)
     weights = step.stiffness / NEAR_PER_PX, step.stiffness * step.relief / FAR_PER_PX, step.temperature
     scratch = (
+        np.zeros(len(sums), np.uint8),
         np.zeros(flat.size + 64, np.uint8),
         np.zeros((4, width + 64), np.uint8),
         np.empty((2, width), np.uint32),
@@ -82,6 +83,7 @@ def _anneal(
     counts: tuple[int, int, int, int],
     noise: np.ndarray,
     votes: np.ndarray,
+    palette: np.ndarray,
     colours: np.ndarray,
     found: np.ndarray,
     lists: np.ndarray,
@@ -94,9 +96,14 @@ def _anneal(
     near, far, temperature = weights[0], weights[1], weights[2]
     height, bands, places, others = labels.size // width, looks.size, lists[0], lists[1]
     # Neighbours are compared by one byte, so that a vector holds 64 of them. The one boundary in 255 that has the
-    # same byte on both sides just rests until the regions are next numbered.
+    # same byte on both sides just rests for this call. Bytes and draws go by position, and not by a region's number,
+    # so that a small change to the scene changes the segments only near it.
     for pixel in range(labels.size):
-        colours[pixel] = u32(labels[pixel]) % u32(255) + 1 if labels[pixel] >= 0 else 0
+        if labels[pixel] >= 0:
+            region = u32(labels[pixel])
+            if not palette[region]:
+                palette[region] = (u32(pixel * 2654435761) >> u32(16)) % u32(255) + 1
+            colours[pixel] = palette[region]
     state = u64(seed)
     for sweep in range(sweeps):
         _price(sums, looks, costs)
@@ -118,11 +125,11 @@ def _anneal(
                 for band in range(1, bands):
                     rise += power[band, at] * (costs[other, band + 1] - costs[own, band + 1])
                 places[moves], others[moves] = place, other
-                moves += u64(rise < temperature * noise[draw + index])
+                moves += u64(rise < temperature * noise[draw + place])
             for index in range(moves):
                 at, other = start + places[index], others[index]
                 own = u32(labels[at])
-                labels[at], colours[at] = other, other % u32(255) + 1
+                labels[at], colours[at] = other, palette[other]
                 sums[own, 0] -= 1
                 sums[other, 0] += 1
                 for band in range(bands):

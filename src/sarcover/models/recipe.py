@@ -92,6 +92,8 @@ class Recipe:
             for key, entry in value.items() if isinstance(value, dict) else [(name, value)]:
                 if settings.setdefault(setting_key(key), entry) != entry:
                     raise SettingError(f"{path} sets {key} twice. Keep one.")
+        if not settings:
+            raise SettingError(f'{path} is empty. Expected lines such as preset = "forest".')
         return cls.named(settings.pop("preset", "default"), settings)
 
     def changed(self, settings: Mapping[str, Any]) -> "Recipe":

@@ -83,8 +83,8 @@ class Forest(TreeLearner):
             )
             for batch, (size, seed) in enumerate(zip(sizes, seeds, strict=True))
         ]
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes is greater")
+        # scikit-learn swaps the warning filters from every thread, and then warns of the muddle.
+        with warnings.catch_warnings(record=True):
             batches = list(engine.run(grow, jobs, "Growing trees"))
         trees = [tree for batch, _ in batches for tree in batch]
         return trees, np.zeros(training.classes.max() + 1), np.sum([importance for _, importance in batches], axis=0)

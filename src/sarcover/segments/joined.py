@@ -101,7 +101,8 @@ class Segments:
         return f"<Segments of {self.scene.name}: {self.count:,}, of {self.pixels / self.count:,.0f} pixels on average>"
 
     def _cut(self, core: Window) -> _Pieces:
-        extent, power, labels, _ = self._segmentation.segment(core)
+        extent, power, labels, levels = self._segmentation.segment(core)
+        regions.renumber(labels, levels[self._segmentation.evidence.level])
         inner = core.within(extent)
         pieces, power = labels[inner].copy(), power[:, *inner]
         count = regions.connect(pieces, np.empty(pieces.size, np.int32))
@@ -152,9 +153,10 @@ class Segments:
 
     def _join(self, pieces: np.ndarray, sums: np.ndarray, sides: np.ndarray) -> None:
         looks, grain_px = self._segmentation.evidence
+        threshold = THRESHOLDS[self._segmentation.evidence.level]
         edges = np.column_stack([np.searchsorted(pieces, sides[:, :2]), sides[:, 2]]).astype(np.int32)
         groups, _ = regions.merge(
-            sums[:, : len(looks) + 1].copy(), edges, looks, THRESHOLDS[0], OVERHEAD_PX * grain_px, np.inf
+            sums[:, : len(looks) + 1].copy(), edges, looks, threshold, OVERHEAD_PX * grain_px, np.inf
         )
         # A joined segment goes by the number of its first piece.
         self._leaders = pieces[np.unique(groups, return_index=True)[1]]

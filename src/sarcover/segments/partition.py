@@ -25,7 +25,7 @@ SCHEDULE = {
 }
 VOTING_SHARE = 0.45
 POLISH_THRESHOLD, POLISH = 0.09, Annealing(sweeps=14, stiffness=4.0, relief=0.55, temperature=0.36, voting=9)
-# The segments themselves, then three coarser levels that each merge the one before.
+# Levels of segments, each of which merges the one before.
 THRESHOLDS, OVERHEAD_PX = (0.15, 0.5, 1.5, 4.0), 12.0
 
 
@@ -37,6 +37,15 @@ class Evidence(NamedTuple):
 
     looks: np.ndarray
     grain_px: float = 1.0
+
+    @property
+    def level(self) -> int:
+        """The level at which segments have stopped following the speckle.
+
+        What chance alone makes two regions differ by grows with the number of bands, and with the grain.
+        """
+        wanted = THRESHOLDS[0] * len(self.looks) * self.grain_px
+        return int(np.abs(np.log(np.array(THRESHOLDS[:-1]) / wanted)).argmin())
 
 
 def partition(

@@ -62,7 +62,7 @@ class PooledSegments:
     def _score(self, core: Window, wanted: np.ndarray | None = None) -> np.ndarray:
         tiles = [self.segmentation.tile(core, variant) for variant in range(self.pooling.passes)]
         area, blend = tiles[0].extent if self.halo else core, self.pooling.unit == "blend"
-        levels = range(BLEND_LEVELS if blend else 1)
+        levels = range(BLEND_LEVELS) if blend else [self.segmentation.evidence.level]
         if wanted is not None:
             wanted = np.any([_with_their_segments(tile, levels[-1], core, wanted, area) for tile in tiles], axis=0)
         table, usable = gather(self.features, area, wanted)
