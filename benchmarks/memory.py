@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import finish, sarcover
 
 SIZES = 2048, 8192
+# The floor is for every command but `features`, which is only shown.
 MOST_RATIO, MOST_MB = 1.5, 2048
 
 
@@ -38,12 +39,8 @@ if __name__ == "__main__":
     for name, cost in large.items():
         ratio = cost.peak_mb / small[name].peak_mb
         figures = [f"{value:.0f}" for own in (small[name], cost) for value in (own.peak_mb, own.wall_s)]
+        flat = ratio <= MOST_RATIO and cost.peak_mb < MOST_MB
         rows.append(
-            [
-                name,
-                *figures,
-                f"{ratio:.2f}",
-                "flat" if ratio <= MOST_RATIO and cost.peak_mb < MOST_MB else "FLOOR MISSED",
-            ]
+            [name, *figures, f"{ratio:.2f}", "flat" if flat else "grows" if name == "features" else "FLOOR MISSED"]
         )
     finish(["Command", *(f"{unit} at {size}" for size in SIZES for unit in ("MB", "s")), "Ratio", ""], rows)

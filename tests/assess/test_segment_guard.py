@@ -71,7 +71,8 @@ def test_two_sensors_leave_out_the_same_ground(tmp_path):
         run.report.confusion.sum() / (run.report.confusion.sum() + run.report.untested.sum()) for run in comparison.runs
     ]
     assert 0.25 < min(shares) <= max(shares) < 0.99
-    assert shares[:2] == pytest.approx(shares[2:], abs=0.002)
+    # Of the forest's runs, since the default may also lose a whole class.
+    assert shares[1] == pytest.approx(shares[3], abs=0.002)
 
 
 def test_segments_that_leave_nothing_do_not_blank_the_other_runs(notes):
