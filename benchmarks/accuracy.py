@@ -1,11 +1,12 @@
 """Accuracy on held-out ground: simulated fields on fresh seeds beside GRASS i.smap, and the real scenes.
 
-python benchmarks/accuracy.py [--seed N] [--only fields|real]
+python benchmarks/accuracy.py [--seed N] [--only fields|real|rounded]
 """
 
 import argparse
 import secrets
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import grounds
@@ -87,6 +88,18 @@ def fields(scratch, seed):
     return rows
 
 
+def rounded(seed):
+    """The chequerboard again, each time with the scene moved by a hundredth of a dB, which redraws the segments."""
+    (place,), accuracies = grounds.flevoland(), []
+    power, splits = place.scene.to_numpy(), [([place.tuning], [place.scoring])]
+    for repeat in range(5):
+        noise_db = np.random.default_rng([seed, repeat]).uniform(-0.005, 0.005, power.shape)
+        moved = place._replace(scene=sc.read_scene(power * 10 ** (noise_db / 10)))
+        accuracies.append(1 - grounds.error(sc.Model.preset("default", seed), [moved], splits))
+    spread = f"from {min(accuracies):.3f} to {max(accuracies):.3f}"
+    return [["Flevoland, chequerboard, five redrawn segmentations", f"{np.mean(accuracies):.3f}", spread]]
+
+
 def real(seed):
     def errors(places, splits):
         return [grounds.error(sc.Model.preset(preset, seed), places, splits) for preset in ("default", "forest")]
@@ -126,12 +139,10 @@ def real(seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--only", choices=["fields", "real"])
+    parser.add_argument("--only", choices=["fields", "real", "rounded"])
     arguments = parser.parse_args()
     print(f"Seed {arguments.seed}.")
     with tempfile.TemporaryDirectory() as folder:
-        table = fields(Path(folder), arguments.seed) if arguments.only != "real" else []
-    finish(
-        ["What", "Ours", "Beside", "Floor", "Goal", ""],
-        table + (real(arguments.seed) if arguments.only != "fields" else []),
-    )
+        parts = {"fields": partial(fields, Path(folder)), "real": real, "rounded": rounded}
+        table = [row for name, part in parts.items() if arguments.only in (None, name) for row in part(arguments.seed)]
+    finish(["What", "Ours", "Beside", "Floor", "Goal", ""], table)
