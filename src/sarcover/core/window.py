@@ -52,8 +52,12 @@ class Window(NamedTuple):
         """For each of its rows, and each of its columns, the one that holds it on a grid `factor` times coarser."""
         return np.arange(self.row, self.bottom) // factor, np.arange(self.col, self.right) // factor
 
-    def tiles(self, size_px: int) -> Iterator["Window"]:
-        """This window's parts, row by row, cut along the lattice of `size_px` that starts at pixel (0, 0)."""
+    def squares(self, size_px: int) -> Iterator["Window"]:
+        """The whole squares that this window meets, row by row, of the lattice that starts at pixel (0, 0)."""
         for row in range(self.row - self.row % size_px, self.bottom, size_px):
             for col in range(self.col - self.col % size_px, self.right, size_px):
-                yield Window(row, col, size_px, size_px).clip(self)
+                yield Window(row, col, size_px, size_px)
+
+    def tiles(self, size_px: int) -> Iterator["Window"]:
+        """This window's part of each of its `squares`."""
+        return (square.clip(self) for square in self.squares(size_px))

@@ -78,6 +78,21 @@ def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Call
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
+def write_ids(
+    path: PathLike,
+    read: Callable[[Window], np.ndarray],
+    grid: Grid,
+    name: str,
+    tags: Mapping[str, str],
+    overwrite: bool,
+) -> None:
+    """Write the ids of segments or zones, which `read` gives as uint32, with 0 for none."""
+    layout = Layout(grid, np.dtype(np.uint32), [StoredBand(name, 0, tags={"quantity": "segment"})], tags)
+    with cog_writer(path, layout, overwrite) as write:
+        for window, block in engine.blocks(read, grid.window, "Writing"):
+            write(window, block[None])
+
+
 def _create(path: Path, layout: Layout) -> Any:
     grid = layout.grid
     place: dict[str, Any] = {"crs": grid.crs}

@@ -14,8 +14,7 @@ TILE_PX = 512
 
 def tiles_under(window: Window, extent: Window) -> Iterator[tuple[Window, Window]]:
     """Each tile of the fixed lattice that a window meets, clipped to the extent, and the window's part of it."""
-    for part in window.tiles(TILE_PX):
-        yield Window(part.row - part.row % TILE_PX, part.col - part.col % TILE_PX, TILE_PX, TILE_PX).clip(extent), part
+    return ((square.clip(extent), square.clip(window)) for square in window.squares(TILE_PX))
 
 
 class TileStore:

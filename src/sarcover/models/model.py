@@ -83,7 +83,7 @@ class Model:
         scorer.classify(np.empty((len(stack.bands), 0), np.float32))
         units: Units = Pixels(stack, scorer)
         if pooling.unit != "pixels":
-            # Segment features in the halo would need the neighbouring tiles segmented first.
+            # Segment features already speak for the whole segment, so its pixels in the halo are not worth scoring.
             halo = "segments" not in features.features
             units = PooledSegments(stack, scorer, features.segmentation(scene.working), pooling, halo)
         if zones is not None:

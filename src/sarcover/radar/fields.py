@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field, PositiveFloat, field_validator
 
-from sarcover import engine
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
 from sarcover.core.settings import Settings
 from sarcover.core.window import Window
 from sarcover.io import cog
 from sarcover.io.atomic import PathLike, check_output
-from sarcover.io.stored import StoredBand
 from sarcover.io.tiles import TileStore
 from sarcover.radar.simulation import Speckled, simulated_grid
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
@@ -91,12 +89,14 @@ def simulate_fields(
     _FieldClasses(grid, Legend.of({1: "Simulated test fields"}), ids, np.where(training, NO_CLASS, 0)).write(
         files.test_area, overwrite
     )
-    layout = cog.Layout(
-        grid, np.dtype(np.uint32), [StoredBand("field", 0, tags={"quantity": "segment"})], _FieldClasses.tags
+    cog.write_ids(
+        files.fields,
+        lambda window: ids.read(window).astype(np.uint32) + 1,
+        grid,
+        "field",
+        _FieldClasses.tags,
+        overwrite,
     )
-    with cog.cog_writer(files.fields, layout, overwrite) as write:
-        for window, block in engine.blocks(ids.read, grid.window, "Writing"):
-            write(window, block[None].astype(np.uint32) + 1)
     return files
 
 

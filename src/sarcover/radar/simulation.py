@@ -61,8 +61,8 @@ class Speckled(Raster):
 
     def _draw(self, window: Window, distribution: str, *shape: float) -> np.ndarray:
         result = np.empty((len(self.bands), *window.shape), np.float32)
-        for part in window.tiles(_DRAW_PX):
-            tile = Window(part.row - part.row % _DRAW_PX, part.col - part.col % _DRAW_PX, _DRAW_PX, _DRAW_PX)
+        for tile in window.squares(_DRAW_PX):
+            part = tile.clip(window)
             random = np.random.default_rng([*self.seed, tile.row % 2**32, tile.col % 2**32])
             draws = getattr(random, distribution)(*shape, (len(result), *tile.shape), np.float32)
             result[:, *part.within(window)] = draws[:, *part.within(tile)]

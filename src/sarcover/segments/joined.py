@@ -13,7 +13,6 @@ from sarcover.io import cog
 from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.polygons import write_polygons
 from sarcover.io.spool import Spool
-from sarcover.io.stored import StoredBand
 from sarcover.io.tiles import TILE_PX, tiles_under
 from sarcover.kernels import regions
 from sarcover.rasters import views
@@ -77,12 +76,8 @@ class Segments:
         if check_output(path, overwrite, SUFFIXES).suffix.lower() == ".gpkg":
             blocks = zip(self._tiles, engine.run(self._read_pieces, self._tiles, "Tracing"), strict=True)
             write_polygons(path, blocks, self.grid, self._statistics, overwrite)
-            return
-        band = StoredBand("segment", 0, tags={"quantity": "segment"})
-        layout = cog.Layout(self.grid, np.dtype(np.uint32), [band], {**self.scene.raster.tags, **(tags or {})})
-        with cog.cog_writer(path, layout, overwrite) as write:
-            for window, block in engine.blocks(self.read, self.grid.window, "Writing"):
-                write(window, block[None])
+        else:
+            cog.write_ids(path, self.read, self.grid, "segment", {**self.scene.raster.tags, **(tags or {})}, overwrite)
 
     def picture(self, window: Window | None = None) -> np.ndarray:
         """The outlines over the scene, as RGBA at twice the size: by default its first 512 x 512 pixels."""
