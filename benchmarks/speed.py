@@ -20,7 +20,7 @@ from sarcover.kernels.quantise import quantise
 from sarcover.models import conversion
 from sarcover.models.ensemble import Ensemble, fit_bins, to_bins
 from sarcover.models.tree_learners import Boosting, Forest
-from sarcover.radar.speckle import LeeSigma
+from sarcover.radar.speckle import SpeckleFilter
 
 SAMPLES = 100_000
 LEGEND = "urban-atlas-7"
@@ -79,7 +79,7 @@ def time_segments(folder, path):
 def main(folder, size, seed):
     city = sc.simulate_city(folder, seed, size)
     scene = sc.read_scene(city.fine)
-    stack, lee = sc.compute_features(scene), LeeSigma(scene)
+    stack, lee = sc.compute_features(scene), SpeckleFilter(scene)
     features = stack.to_numpy()
     labels = sc.read_labels(city.labels, scene, legend=LEGEND).to_numpy().astype(int).filled(0).ravel() - 1
 

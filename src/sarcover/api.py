@@ -26,6 +26,7 @@ from sarcover.labels.legends import read_legend
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
+from sarcover.preparation.writing import prepare
 from sarcover.radar.city import simulate_city
 from sarcover.radar.fields import simulate_fields
 from sarcover.rasters.classmap import ClassMap
@@ -33,6 +34,7 @@ from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
 from sarcover.segments.joined import Segments, segment
 from sarcover.sensors.image import read_scene
+from sarcover.sensors.products.finding import open_product
 
 __all__ = [
     "CancelledError",
@@ -60,6 +62,8 @@ __all__ = [
     "compute_features",
     "cross_validate",
     "evaluate",
+    "open_product",
+    "prepare",
     "read_labels",
     "read_legend",
     "read_map",

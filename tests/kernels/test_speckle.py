@@ -11,7 +11,7 @@ from tests.samples import halves, speckle
 
 def filtered(power, looks, bright=np.inf):
     out = np.empty_like(power)
-    lee_sigma(np.pad(power, 3, constant_values=np.nan), looks, sigma_range(looks), bright, out)
+    lee_sigma(looks, sigma_range(looks), bright, np.pad(power, 3, constant_values=np.nan), out)
     return out
 
 

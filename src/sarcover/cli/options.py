@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 Group = tuple[Parameter, ...]
+FILTERS = "lee-sigma (the default), refined-lee, lee, gamma-map, frost, boxcar, median or none."
 
 
 def _option(name: str, kind: Any, flag: str, metavar: str | None, help: str, default: Any = None) -> Parameter:
@@ -29,6 +30,28 @@ SCENE: Group = (
     _text("nodata", "VALUE|none", "The value that means missing, in place of the file's own."),
     _text("radar_band", "LETTER", "The radar's frequency band, such as C or X."),
 )
+PRODUCT: Group = (
+    _option(
+        "dem",
+        list[str] | None,
+        "--dem",
+        "DEM|none",
+        "Heights for a product in radar geometry: a file or a folder. Repeat it for tiles.",
+    ),
+    _text("dem_datum", "egm96|ellipsoid", "What the DEM's heights are above. By default the geoid."),
+    _text("dem_gaps", "sea", "Take all ground that the DEM lacks as sea."),
+    _text("aoi", "W,S,E,N|FILE", "The area, in degrees or as a vector or raster file."),
+    _text("crs", "CRS", "The coordinate system of a prepared scene. By default the local UTM zone."),
+    _text("resolution", "M", "The pixel size in metres. By default the product's own."),
+    _option("like", Path | None, "--like", "SCENE", "Prepare onto this scene's grid."),
+    _text("calibration", "KIND", "sigma0 (the default), beta0 or gamma0."),
+    _text("speckle", "FILTER", FILTERS),
+    _text("speckle_window", "PX", "By default 7, which lee-sigma and refined-lee always have."),
+    _flag("no_denoise", "--no-denoise", "Keep Sentinel-1's thermal and border noise."),
+    _flag("flatten", "--flatten", "Remove the brightness of slopes, which gives flattened gamma0."),
+    _text("iceye_factor", "sigma0|beta0", "What an ICEYE COG's calibration factor gives. By default sigma0."),
+)
+LAYERS: Group = (_text("layers", "LIST", "Add bands: incidence, local-incidence, layover, shadow, or all."),)
 ENCODING: Group = (_text("encoding", "NAME", "The code page of a CSV file or shapefile, such as cp1252."),)
 CLASSES: Group = (
     _text("legend", "NAME|FILE", "urban-atlas-7, urban-atlas-5, worldcover, or a CSV legend or mapping."),
@@ -45,7 +68,7 @@ LABELS: Group = (
 FINENESS: Group = (_text("fineness", "F", "How fine segments are: 1 by default, and more for smaller ones."),)
 FEATURES: Group = (
     _text("features", "LIST", "db, divergence and glcm (the default); mean, scales, segments."),
-    _text("speckle", "FILTER", "lee-sigma (the default) or none."),
+    _text("speckle", "FILTER", FILTERS),
     _text("divergence_window", "PX", "By default 15."),
     _text(
         "glcm_measures",

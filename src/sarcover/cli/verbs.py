@@ -15,8 +15,10 @@ from sarcover.cli.options import (
     FIELDS,
     FINENESS,
     LABELS,
+    LAYERS,
     OUTPUT,
     OVERWRITE,
+    PRODUCT,
     SCENE,
     TUNING,
     VALIDATION,
@@ -44,7 +46,9 @@ app = typer.Typer(
 Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="Where to write.")]
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write in.")]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write a report.")]
-Scenes = Annotated[list[Path], Option("--scene", metavar="FILE", help="A scene. Repeat it for several.")]
+Scenes = Annotated[
+    list[Path], Option("--scene", metavar="FILE", help="A scene or a vendor's product. Repeat it for several.")
+]
 Labels = Annotated[
     list[Path], Option("--labels", metavar="FILE", help="Labels: one file for each scene, or one for all.")
 ]
@@ -92,7 +96,7 @@ def demo(
 
 @verb(SCENE, ENCODING)
 def info(path: Annotated[Path, Argument(metavar="PATH")], **given: Any) -> "Outcome":
-    """Describe a scene, a label file, a legend, a map or a model."""
+    """Describe a product, a scene, a label file, a legend, a map or a model."""
     from sarcover.tasks.info import Info, run
 
     return run(Info(path=path, scene_options=take(given, SCENE), **_only(given, "encoding")))
@@ -119,6 +123,22 @@ def simulate(
             looks=looks,
             settings=take(given, FIELDS),
             **_only(given, "seed", "overwrite"),
+        )
+    )
+
+
+@verb(PRODUCT, LAYERS, SCENE, WORK, OVERWRITE)
+def prepare(products: Annotated[list[Path], Argument(metavar="PRODUCT...")], output: Output, **given: Any) -> "Outcome":
+    """Calibrate, filter and terrain-correct a vendor's product. Several are mosaicked."""
+    from sarcover.tasks.prepare import Prepare, run
+
+    return run(
+        Prepare(
+            products=products,
+            output=output,
+            preparation=_preparation(given) | take(given, LAYERS),
+            scene_options=take(given, SCENE),
+            **_only(given, "overwrite"),
         )
     )
 
@@ -164,7 +184,7 @@ def labels(
     )
 
 
-@verb(VALIDATION, TUNING, SCENE, LABELS, WORK, OVERWRITE)
+@verb(VALIDATION, TUNING, SCENE, PRODUCT, LABELS, WORK, OVERWRITE)
 def train(
     scenes: Scenes,
     labels: Labels,
@@ -197,7 +217,7 @@ def train(
     )
 
 
-@verb(SCENE, WORK, OVERWRITE)
+@verb(SCENE, PRODUCT, WORK, OVERWRITE)
 def predict(
     model: Annotated[Path, Argument(metavar="MODEL")],
     scene: Annotated[Path, Argument(metavar="SCENE")],
@@ -209,7 +229,7 @@ def predict(
     force: Force = False,
     **given: Any,
 ) -> "Outcome":
-    """Map a scene, as .tif, .csv or .gpkg."""
+    """Map a scene or a vendor's product, as .tif, .csv or .gpkg."""
     from sarcover.tasks.predict import Predict, run
 
     return run(
@@ -220,6 +240,7 @@ def predict(
             scores=scores,
             zones=zones,
             force=force,
+            preparation=_preparation(given),
             scene_options=take(given, SCENE),
             **_only(given, "overwrite"),
         )
@@ -258,7 +279,7 @@ def evaluate(
     )
 
 
-@verb(VALIDATION, TUNING, SCENE, LABELS, WORK, OVERWRITE)
+@verb(VALIDATION, TUNING, SCENE, PRODUCT, LABELS, WORK, OVERWRITE)
 def compare(
     scenes: Scenes,
     labels: Labels,
@@ -329,6 +350,11 @@ def _only(given: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: given[name] for name in names if given[name] is not None}
 
 
+def _preparation(given: dict[str, Any]) -> dict[str, Any]:
+    chosen = {name: value for name, value in take(given, PRODUCT).items() if value is not False}
+    return chosen | ({"denoise": False} if chosen.pop("no_denoise", False) else {})
+
+
 def _training(given: dict[str, Any]) -> dict[str, Any]:
     if given["max_minutes"] is not None and not given["tune"]:
         note("--max-minutes bounds only the search of --tune, so it has no effect here.")
@@ -336,6 +362,7 @@ def _training(given: dict[str, Any]) -> dict[str, Any]:
     return {
         "validation": take(given, VALIDATION) | {"tune_minutes": minutes if given["tune"] else 0},
         "scene_options": take(given, SCENE),
+        "preparation": _preparation(given),
         "label_options": take(given, LABELS),
         **_only(given, "seed", "overwrite"),
     }

@@ -4,7 +4,6 @@ Pixel coordinates are (row, column), with (0, 0) at the outer corner of the firs
 centre is (0.5, 0.5). World coordinates are (x, y), longitude first.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -14,7 +13,9 @@ from affine import Affine
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
+from sarcover.core.earth import earth_centred, unwrapped
 from sarcover.core.errors import InputError
+from sarcover.core.lattice import Lattice
 from sarcover.core.window import Window
 
 LONLAT = "OGC:CRS84"
@@ -89,8 +90,7 @@ class Grid:
             x, y = reproject(x, y, crs, self.crs)
             if self.crs is not None and self.crs.is_geographic:
                 # A grid may run past 180 degrees, where a projection returns negative longitudes.
-                middle = _apply(self.transform, self.width / 2, self.height / 2)[0]
-                x = x - 360 * np.round((np.nan_to_num(x, posinf=0) - middle) / 360)
+                x = unwrapped(x, (self.transform @ (self.width / 2, self.height / 2))[0])
         if self.control_points:
             return _evaluate(self._splines[1], x, y)
         cols, rows = _apply(~self.transform, x, y)
@@ -115,7 +115,9 @@ class Grid:
     def locate(self, window: Window, other: "Grid") -> Pair:
         """Where the centres of a window's pixels lie on `other`, as arrays that broadcast to its shape."""
         if self.control_points or other.control_points or self.crs != other.crs:
-            return _smooth(lambda rows, cols: self.project(rows, cols, other), window, self._smooth_step_px)
+            lattice = self._lattice(window)
+            rows, cols = map(lattice.spread, self.project(lattice.rows, lattice.cols, other))
+            return rows, cols
         rows = np.arange(window.row, window.bottom)[:, None] + 0.5
         cols = np.arange(window.col, window.right)[None, :] + 0.5
         between = ~other.transform @ self.transform
@@ -130,6 +132,14 @@ class Grid:
         outline = self.outline()
         return self == other or np.allclose(self.project(*outline, other), outline, rtol=0, atol=0.01)
 
+    def offset_of(self, other: "Grid") -> Window | None:
+        """The other grid as a window of this one, if its pixels are this one's."""
+        corner = np.rint(other.project(np.zeros(1), np.zeros(1), self))
+        if self.control_points or other.control_points or not np.isfinite(corner).all():
+            return self.window if self == other else None
+        window = Window(int(corner[0, 0]), int(corner[1, 0]), *other.shape)
+        return window if self.cropped(window).coincides(other) else None
+
     def overlaps(self, other: "Grid", margin_px: float = 0) -> bool:
         """Whether the other grid's extent comes within `margin_px` of this one."""
         with np.errstate(invalid="ignore"):
@@ -143,6 +153,14 @@ class Grid:
         shape = -(-self.height // factor), -(-self.width // factor)
         return Grid(*shape, self.transform @ Affine.scale(factor), self.crs, points)
 
+    def finer(self, factor: int) -> "Grid":
+        """The grid that cuts each of these pixels into `factor` by `factor`."""
+        return Grid(self.height * factor, self.width * factor, self.transform @ Affine.scale(1 / factor), self.crs)
+
+    def cropped(self, window: Window) -> "Grid":
+        """The grid of a window's pixels."""
+        return Grid(*window.shape, self.transform @ Affine.translation(window.col, window.row), self.crs)
+
     @cached_property
     def pixel_size_m(self) -> float | None:
         """The side of a square with the middle pixel's true ground area. None without a georeference."""
@@ -151,22 +169,42 @@ class Grid:
         size = float(np.sqrt(self._areas_m2(np.array([self.height / 2]), np.array([self.width / 2]))[0]))
         return size if np.isfinite(size) and size > 0 else None
 
+    @property
+    def is_true_to_scale(self) -> bool:
+        """Whether it is projected, and the CRS's metre is one on the ground here, as Web Mercator's is not."""
+        if not (self.crs and self.crs.is_projected and self.pixel_size_m):
+            return False
+        return (
+            abs(abs(self.transform.determinant) ** 0.5 * self.crs.linear_units_factor[1] / self.pixel_size_m - 1) < 0.02
+        )
+
+    def describe(self) -> dict[str, Any]:
+        size = {"height": self.height, "width": self.width, "crs": self.crs and self.crs.to_string()}
+        if not self.pixel_size_m:
+            return size
+        degrees = [round(value, 6) for value in self.bounds(LONLAT)]
+        return size | {
+            "pixel_size_m": round(self.pixel_size_m, 3),
+            "bounds": list(self.bounds()),
+            "bounds_degrees": degrees,
+        }
+
     def pixel_areas_m2(self, window: Window) -> np.ndarray:
         """The true area of each pixel on the WGS 84 ellipsoid, whatever the projection."""
-        return _smooth(lambda rows, cols: (self._areas_m2(rows, cols),), window, self._smooth_step_px)[0]
+        lattice = self._lattice(window)
+        return lattice.spread(self._areas_m2(lattice.rows, lattice.cols))
 
     def _areas_m2(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
         def position(row_step: float, col_step: float) -> np.ndarray:
-            return _earth_centred(*self.to_world(rows + row_step, cols + col_step, LONLAT))
+            return earth_centred(*self.to_world(rows + row_step, cols + col_step, LONLAT))
 
         with np.errstate(invalid="ignore"):
             sides = position(0.5, 0) - position(-0.5, 0), position(0, 0.5) - position(0, -0.5)
             return np.nan_to_num(np.linalg.norm(np.cross(*sides), axis=-1))
 
-    @property
-    def _smooth_step_px(self) -> int:
+    def _lattice(self, window: Window) -> Lattice:
         """Projections are linear to a few centimetres over 2 km."""
-        return int(np.clip(2000 / (self.pixel_size_m or 1), 1, 32))
+        return Lattice(window, int(np.clip(2000 / (self.pixel_size_m or 1), 1, 32)))
 
     @cached_property
     def _splines(self) -> tuple[Any, Any]:
@@ -211,26 +249,3 @@ def _evaluate(spline: Any, first: np.ndarray, second: np.ndarray) -> Pair:
     with np.errstate(invalid="ignore"):
         result = spline(distinct)[order].reshape(points.shape)
     return result[..., 0], result[..., 1]
-
-
-def _earth_centred(longitude: np.ndarray, latitude: np.ndarray) -> np.ndarray:
-    radius_m, eccentricity2 = 6378137.0, 6.69437999014e-3
-    lon, lat = np.radians(longitude), np.radians(latitude)
-    normal = radius_m / np.sqrt(1 - eccentricity2 * np.sin(lat) ** 2)
-    across = normal * np.cos(lat)
-    return np.stack([across * np.cos(lon), across * np.sin(lon), normal * (1 - eccentricity2) * np.sin(lat)], -1)
-
-
-def _smooth(function: Callable[..., tuple[np.ndarray, ...]], window: Window, step_px: int) -> Any:
-    """Smooth functions at a window's pixel centres, interpolated from a lattice fixed to the grid."""
-    axes = []
-    for start, stop in (window.row, window.bottom), (window.col, window.right):
-        node, offset = np.divmod(np.arange(start, stop), step_px)
-        axes.append((np.arange(node[0], node[-1] + 2) * step_px + 0.5, node - node[0], offset / step_px))
-    (rows, above, down), (cols, left, across) = axes
-    results = []
-    with np.errstate(invalid="ignore"):
-        for nodes in function(*np.meshgrid(rows, cols, indexing="ij")):
-            lines = nodes[:, left] + np.diff(nodes, axis=1)[:, left] * across
-            results.append(lines[above] + np.diff(lines, axis=0)[above] * down[:, None])
-    return tuple(results)

@@ -44,6 +44,14 @@ class Window(NamedTuple):
         bottom, right = min(self.bottom, bounds.bottom), min(self.right, bounds.right)
         return Window(row, col, max(bottom - row, 0), max(right - col, 0))
 
+    def halves(self) -> tuple["Window", "Window"]:
+        """Cut across its longer side."""
+        if self.height >= self.width:
+            first = self._replace(height=self.height // 2)
+            return first, self._replace(row=first.bottom, height=self.height - first.height)
+        first = self._replace(width=self.width // 2)
+        return first, self._replace(col=first.right, width=self.width - first.width)
+
     def within(self, outer: "Window") -> tuple[slice, slice]:
         """Where this window lies in an array that covers `outer`."""
         return Window(self.row - outer.row, self.col - outer.col, *self.shape).slices

@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from sarcover.core.settings import Settings
-from sarcover.radar.speckle import LeeSigma
+from sarcover.radar.speckle import LEE_SIGMA, WINDOW_PX, filter_name
 from sarcover.rasters.scene import Scene
 from sarcover.segments.lattice import FINENESS_LIMITS, Segmentation, segmentation_of
 
@@ -21,7 +21,7 @@ class Features(Settings):
     """The defaults are those of the urban study. `glcm_range` is in dB, and implies equal-width levels."""
 
     features: tuple[str, ...] = PAPER_GROUPS
-    speckle: Literal["lee-sigma", "none"] = "lee-sigma"
+    speckle: Annotated[str, AfterValidator(filter_name)] = LEE_SIGMA
     divergence_window: int = Field(15, ge=3, le=101)
     glcm_measures: tuple[str, ...] = PAPER_MEASURES
     glcm_window: int = Field(9, ge=3, le=41)
@@ -83,7 +83,7 @@ class Features(Settings):
     @property
     def texture_reach_px(self) -> int:
         """How far from a pixel another one can change its dB, divergence or GLCM."""
-        filtered = LeeSigma.halo_px if self.speckle != "none" else 0
+        filtered = WINDOW_PX // 2 if self.speckle != "none" else 0
         reach = {"db": filtered, "divergence": self.divergence_window // 2, "glcm": filtered + self.glcm_window // 2}
         return max((reach[group] for group in self.texture_groups), default=0)
 

@@ -24,7 +24,7 @@ def compute_features(scene: Scene, **settings: Any) -> Raster:
         note(f"{scene.name} is already filtered ({scene.speckle_filter}), so it is not filtered again.")
     patches = []
     if "glcm" in features.features and features.glcm_range is None:
-        patches = survey(Levels(scene, features).read, scene.grid)
+        patches = survey(Levels(scene, features).read, scene.grid.window)
     edges = np.array([grey_edges(features, band_values(patches, 2 * band)) for band in range(len(scene.bands))])
     return FeatureStack(scene, features, edges)
 

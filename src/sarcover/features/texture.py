@@ -8,7 +8,7 @@ from sarcover.kernels.decibels import to_db
 from sarcover.kernels.glcm import glcm
 from sarcover.kernels.quantise import quantise
 from sarcover.kernels.windows import variation
-from sarcover.radar.speckle import LeeSigma
+from sarcover.radar.speckle import WINDOW_PX, SpeckleFilter
 from sarcover.radar.survey import percentiles
 from sarcover.rasters.raster import Band, Raster
 from sarcover.rasters.scene import Scene
@@ -67,15 +67,15 @@ class Levels(Raster):
         self.bands = tuple(Band(band.name + suffix, "db") for band in scene.bands for suffix in ("_filtered", ""))
 
     def read(self, window: Window) -> np.ndarray:
-        padded = self.source.read_padded(window.grow(LeeSigma.halo_px))
-        power = _inner(padded, LeeSigma.halo_px)
+        padded = self.source.read_padded(window.grow(WINDOW_PX // 2))
+        power = _inner(padded, WINDOW_PX // 2)
         both = np.stack([self.filter.apply(padded) if self.filter else power, power], axis=1)
         return to_db(both.reshape(-1, *window.shape))
 
 
-def _filter(scene: Scene, features: Features) -> LeeSigma | None:
+def _filter(scene: Scene, features: Features) -> SpeckleFilter | None:
     wanted = features.speckle != "none" and {"db", "glcm"} & set(features.features)
-    return LeeSigma(scene) if wanted and not scene.speckle_filter else None
+    return SpeckleFilter(scene, features.speckle) if wanted and not scene.speckle_filter else None
 
 
 def _inner(block: np.ndarray, margin_px: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import prod
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -42,22 +43,51 @@ class Layout:
         return len(self.bands) * self.dtype.itemsize
 
 
+class Writer:
+    """Takes blocks as (band, row, column), in any order. Those that never come are no-data."""
+
+    def __init__(self, dataset: Any) -> None:
+        self._dataset, self._lock = dataset, Lock()
+
+    def __call__(self, window: Window, block: np.ndarray) -> None:
+        self._dataset.write(block, window=((window.row, window.bottom), (window.col, window.right)))
+
+    def read(self, window: Window) -> np.ndarray:
+        """What has been written, for any thread, while nothing more is."""
+        with self._lock:
+            return self._dataset.read(window=((window.row, window.bottom), (window.col, window.right)))
+
+    def tag(self, band: int, **tags: str) -> None:
+        """Add to a band's metadata what is known only once its pixels are."""
+        self._dataset.update_tags(band + 1, **tags)
+
+
 @contextmanager
-def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Callable[[Window, np.ndarray], None]]:
-    """A function that takes blocks as (band, row, column). The file appears when the `with` block ends.
+def plain_writer(path: Path, layout: Layout, name: PathLike) -> Iterator[Writer]:
+    """Write an uncompressed GeoTIFF in scratch space, which errors call `name`."""
+    reserve_cache(0)
+    try:
+        check_room(path, prod(layout.grid.coarser(TILE_PX).shape) * TILE_PX**2 * layout.pixel_bytes)
+        with rasterio.Env(GDAL_PAM_ENABLED=False), _create(path, layout) as dataset:
+            yield Writer(dataset)
+        _check_complete(path)
+    except (RasterioError, CPLE_BaseError, OSError) as error:
+        raise write_failure(name, getattr(error, "strerror", None) or error.__cause__ or error) from error
+
+
+@contextmanager
+def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Writer]:
+    """The file appears when the `with` block ends.
 
     Integers are classes, and their overviews never average. Floats are speckle, which hardly compresses,
     so they get the quickest method.
     """
     classes = layout.dtype.kind != "f"
-    reserve_cache(0)
     with atomic(path, overwrite) as draft, rasterio.Env(COG_TMP_COMPRESSION="NONE", GDAL_PAM_ENABLED=False):
         staged = draft.with_name("staged.tif")
-        check_room(staged, prod(layout.grid.coarser(TILE_PX).shape) * TILE_PX**2 * layout.pixel_bytes)
+        with plain_writer(staged, layout, path) as write:
+            yield write
         try:
-            with _create(staged, layout) as dataset:
-                yield lambda at, block: dataset.write(block, window=((at.row, at.bottom), (at.col, at.right)))
-            _check_complete(staged)
             rasterio.shutil.copy(
                 staged,
                 draft,
@@ -102,7 +132,7 @@ def _create(path: Path, layout: Layout) -> Any:
         place["transform"] = grid.transform
     dataset = open_dataset(
         path,
-        "w",
+        "w+",
         driver="GTiff",
         height=grid.height,
         width=grid.width,

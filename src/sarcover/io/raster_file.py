@@ -28,25 +28,31 @@ _filtering = Lock()
 
 
 class RasterFile(Stored):
-    """A file that GDAL can read. It pickles as a description, and opens the file again where it is used."""
+    """A file that GDAL can read. It pickles as a description, and opens the file again where it is used.
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = existing(path).absolute()
+    With `member`, `path` is a zip. With `driver`, no other format is tried.
+    """
+
+    def __init__(self, path: PathLike, member: str | None = None, driver: str | None = None) -> None:
+        self._given = existing(path).absolute(), member, driver
+        self.path = self._given[0] / (member or "")
         self.name = self.path.name
+        self._address = f"/vsizip/{{{self._given[0]}}}/{member}" if member else self.path
         self._idle: list[Any] = []
         self._lock = Lock()
         with self._dataset() as dataset:
             self._describe(dataset)
             self._check_length(dataset)
+        # In a zip, reading to the end also tests the checksum.
         self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RasterFile, (self.path,)
+        return RasterFile, self._given
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         area = (window.row, window.bottom), (window.col, window.right)
-        # Strips span the image, so one handle decodes each once for every block beside it.
-        with self._lock if self._striped else nullcontext(), self._dataset() as dataset:
+        # Strips span the image, and a zip is one stream, so one handle decodes each once for every block beside it.
+        with self._lock if self._striped or self._given[1] else nullcontext(), self._dataset() as dataset:
             values = dataset.read(self._indexes, window=area)
             if not self.has_mask:
                 return np.ma.MaskedArray(values)
@@ -61,7 +67,7 @@ class RasterFile(Stored):
                 try:
                     dataset = self._idle.pop()
                 except IndexError:
-                    dataset = open_dataset(self.path)
+                    dataset = open_dataset(self._address, driver=self._given[2])
                 yield dataset
             self._idle.append(dataset)
         except RasterioError as error:
@@ -130,6 +136,8 @@ class RasterFile(Stored):
 
 def open_stored(source: Any, grid: Grid | None = None) -> Stored:
     """A path, a NumPy array or an xarray.DataArray. An array lies on `grid`, if that is given."""
+    if isinstance(source, Stored):
+        return source
     if not isinstance(source, str | os.PathLike):
         return StoredArray(source, grid)
     path = Path(source)
@@ -146,7 +154,7 @@ def existing(path: PathLike) -> Path:
     return path
 
 
-def open_dataset(path: Path, mode: str = "r", **options: Any) -> Any:
+def open_dataset(path: Path | str, mode: str = "r", **options: Any) -> Any:
     with unplaced_allowed():
         return rasterio.open(path, mode, **options)
 

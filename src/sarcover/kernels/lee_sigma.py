@@ -10,7 +10,7 @@ TARGET_PIXELS = 6
 
 
 def lee_sigma(
-    power: np.ndarray, looks: float, sigma_range: tuple[float, float, float], bright: float, out: np.ndarray
+    looks: float, sigma_range: tuple[float, float, float], bright: float, power: np.ndarray, out: np.ndarray
 ) -> None:
     """Filter float32 power that has a halo of RADIUS_PX. NaN is left out of every window, and stays NaN.
 

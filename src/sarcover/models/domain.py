@@ -9,10 +9,9 @@ import numpy as np
 from sarcover.core.errors import MismatchError
 from sarcover.core.notes import note
 from sarcover.core.settings import Settings
-from sarcover.core.window import Window
-from sarcover.radar.speckle import LEE_SIGMA, LeeSigma
+from sarcover.radar.speckle import SpeckleFilter
 from sarcover.radar.survey import measure
-from sarcover.rasters.raster import Averaged, Raster
+from sarcover.rasters.raster import Averaged, Selected
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.metadata import polarisation
 
@@ -41,6 +40,7 @@ class Domain(Settings):
     speckle_filter: str | None
     looks: tuple[float, ...]
     levels_db: tuple[tuple[float, ...], ...]
+    calibration: str | None = None
 
     @classmethod
     def of(cls, scenes: Sequence[Scene]) -> "Domain":
@@ -52,6 +52,7 @@ class Domain(Settings):
             radar_band=next((scene.radar_band for scene in scenes if scene.radar_band), None),
             pixel_size_m=max((scene.grid.pixel_size_m or 0 for scene in scenes), default=0) or None,
             speckle_filter=next((scene.speckle_filter for scene in scenes if scene.speckle_filter), None),
+            calibration=next((scene.calibration for scene in scenes if scene.calibration), None),
             looks=[band.looks for band in first.bands],
             levels_db=first.levels_db.tolist(),
         )
@@ -71,9 +72,9 @@ class Domain(Settings):
                 f"{factor} of them were averaged in power."
             )
         working = scene if factor == 1 else measure(Averaged(scene.raster, factor), scene.name, scene.units)
-        if self.speckle_filter == LEE_SIGMA and not scene.speckle_filter:
-            note(f"{scene.name} was put through {LEE_SIGMA}, as the model's training data had been.")
-            working = measure(LeeSigma(working), scene.name, scene.units)
+        if not scene.speckle_filter and (recorded := SpeckleFilter.recorded(self.speckle_filter)):
+            note(f"{scene.name} was put through {self.speckle_filter}, as the model's training data had been.")
+            working = measure(SpeckleFilter(working, *recorded), scene.name, scene.units)
         outside = self._share_outside(working)
         problems = self._problems(working, 0 if training and outside < 1 else outside)
         for problem in problems:
@@ -83,6 +84,26 @@ class Domain(Settings):
         if not problems and not training:
             self._note_differences(working, outside)
         return Conformed(scene, working, factor)
+
+    def check_product(self, name: str, radar_band: str, polarisations: Sequence[str], force: bool) -> None:
+        """Refuse now what would be refused after a product had been prepared."""
+        if all(map(polarisation, self.bands)) and not set(self.bands) <= set(polarisations):
+            raise MismatchError(
+                f"{name} has the bands {', '.join(polarisations)}, but the model needs {', '.join(self.bands)}. "
+                f"Train a "
+                "model on these bands."
+            )
+        if (problem := self._other_radar(name, radar_band)) and not force:
+            raise MismatchError(f"{problem} --force goes ahead all the same.")
+
+    def _other_radar(self, name: str, radar_band: str | None) -> str | None:
+        if radar_band and self.radar_band and radar_band != self.radar_band:
+            return (
+                f"{name} is {radar_band}-band, but the model's radar frequency is {self.radar_band}-band. "
+                f"Train a model "
+                "for this sensor."
+            )
+        return None
 
     def _match_bands(self, scene: Scene, force: bool) -> Scene:
         names, wanted = scene.raster.names, ", ".join(self.bands)
@@ -129,11 +150,8 @@ class Domain(Settings):
 
     def _problems(self, scene: Scene, outside: float) -> list[str]:
         problems, size_m = [], scene.grid.pixel_size_m
-        if scene.radar_band and self.radar_band and scene.radar_band != self.radar_band:
-            problems.append(
-                f"{scene.name} is {scene.radar_band}-band, but the model's radar frequency is {self.radar_band}-band. "
-                f"Train a model for this sensor."
-            )
+        if problem := self._other_radar(scene.name, scene.radar_band):
+            problems.append(problem)
         if size_m and self.pixel_size_m and size_m > SIZE_TOLERANCE * 1.01 * self.pixel_size_m:
             problems.append(
                 f"{scene.name} has a pixel size of {size_m:.3g} m, much coarser than the model's "
@@ -143,6 +161,11 @@ class Domain(Settings):
             problems.append(
                 f"{scene.name} has been through the speckle filter {scene.speckle_filter}, and the model's training "
                 f"data had not. Use the unfiltered scene."
+            )
+        if scene.calibration and self.calibration and scene.calibration != self.calibration:
+            problems.append(
+                f"{scene.name} holds {scene.calibration}, but the model's training data was {self.calibration}. "
+                "Prepare it in the same way."
             )
         if (scene.bands[0].quantity == "picture") != (self.quantity == "picture"):
             kinds = {True: "an uncalibrated picture", False: "calibrated"}
@@ -192,13 +215,4 @@ def _named(names: Sequence[str]) -> bool:
 def _select(scene: Scene, order: list[int], names: Sequence[str]) -> Scene:
     if scene.raster.names == list(names) and order == sorted(order):
         return scene
-    return replace(scene, raster=_Selected(scene.raster, order, names), levels_db=scene.levels_db[order])
-
-
-class _Selected(Raster):
-    def __init__(self, source: Raster, order: list[int], names: Sequence[str]) -> None:
-        self.source, self.order, self.grid, self.tags = source, order, source.grid, source.tags
-        self.bands = tuple(replace(source.bands[index], name=name) for index, name in zip(order, names, strict=True))
-
-    def read(self, window: Window) -> np.ndarray:
-        return self.source.read(window)[self.order]
+    return replace(scene, raster=Selected(scene.raster, order, names), levels_db=scene.levels_db[order])

@@ -16,15 +16,17 @@ def estimate_looks(patches: Sequence[np.ndarray]) -> float:
     Each cell is cut into quarters. Two opposite ones judge whether it is homogeneous, and the other two
     measure it. Picking the calmest cells and measuring the same pixels would mistake lucky speckle for
     more looks. A scene with no room for cells is judged on smaller ones, and in the end has one look.
+    One with no speckle at all has the most.
     """
     for cell_px in CELL_PX, 8, 4:
         cells = np.concatenate([np.empty((0, 2)), *(_variation(patch, cell_px) for patch in patches)])
+        even = np.count_nonzero((cells <= 1e-9).all(axis=1))
         cells = cells[(cells > 1e-9).all(axis=1)]
         if len(cells) >= (8 if cell_px > 4 else 1):
             judged, measured = cells.ravel(), cells[:, ::-1].ravel()
             calmest = np.argsort(judged, kind="stable")[: max(16, int(CALMEST_SHARE * judged.size))]
             return float(np.clip(round(1 / np.median(measured[calmest]), 2), *LIMITS))
-    return 1.0
+    return LIMITS[1] if even else 1.0
 
 
 def _variation(power: np.ndarray, cell_px: int) -> np.ndarray:

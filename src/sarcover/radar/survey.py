@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from sarcover import engine
-from sarcover.core.grid import Grid
 from sarcover.core.keys import random_keys
 from sarcover.core.notes import note
 from sarcover.core.window import Window
@@ -24,19 +23,19 @@ FLOOR_PERCENTILE = 0.1
 FLOOR_SHARE = 0.05
 
 
-def survey(read: Callable[[Window], np.ndarray], grid: Grid, patches: int = PATCHES) -> list[np.ndarray]:
-    """Squares from all over the grid, in a fixed random order, until they hold enough pixels that are not NaN.
+def survey(read: Callable[[Window], np.ndarray], extent: Window, patches: int = PATCHES) -> list[np.ndarray]:
+    """Squares from all over an extent, in a fixed random order, until they hold enough pixels that are not NaN.
 
     A small scene is read whole, and a nearly empty one until its pixels are found.
     """
-    squares = list(grid.window.tiles(PATCH_PX))
+    squares = list(extent.tiles(PATCH_PX))
     queue = np.argsort(random_keys(0, *np.array(squares)[:, :2].T)).tolist()
     found: list[np.ndarray] = []
     size, pixels, scanned = patches, 0, False
     while queue and pixels < 0.5 * patches * PATCH_PX**2:
         # By now the search has cost as many reads as one pass in large blocks, which shows what is left to find.
         if not scanned and len(squares) - len(queue) > max(len(squares) // SCAN_SQUARES**2, 4 * patches):
-            occupied, scanned = _occupied(read, grid), True
+            occupied, scanned = _occupied(read, extent), True
             queue, size = [index for index in queue if squares[index] in occupied], patches
         # In row order, which is the only fast one for a striped file.
         for patch in engine.run(read, [squares[index] for index in sorted(queue[:size])], "Surveying"):
@@ -48,14 +47,14 @@ def survey(read: Callable[[Window], np.ndarray], grid: Grid, patches: int = PATC
     return found
 
 
-def _occupied(read: Callable[[Window], np.ndarray], grid: Grid) -> set[Window]:
+def _occupied(read: Callable[[Window], np.ndarray], extent: Window) -> set[Window]:
     """The squares that hold any pixel that is not NaN."""
 
     def scan(block: Window) -> list[Window]:
         missing = np.isnan(read(block)).all(axis=0)
         return [square for square in block.tiles(PATCH_PX) if not missing[square.within(block)].all()]
 
-    blocks = grid.window.tiles(SCAN_SQUARES * PATCH_PX)
+    blocks = extent.tiles(SCAN_SQUARES * PATCH_PX)
     return {square for squares in engine.run(scan, blocks, "Looking for pixels") for square in squares}
 
 
@@ -72,9 +71,12 @@ def percentiles(values: np.ndarray, wanted: np.ndarray | Sequence[float]) -> np.
     return np.sort(values)[np.rint(np.asarray(wanted) / 100 * (values.size - 1)).astype(int)]
 
 
-def measure(raster: Raster, name: str, units: str = "power") -> Scene:
-    """The scene for a raster of power: floored above zero, with its levels, and with looks where it has none."""
-    patches = survey(raster.read, raster.grid)
+def measure(raster: Raster, name: str, units: str = "power", extent: Window | None = None) -> Scene:
+    """The scene for a raster of power: floored above zero, with its levels, and with looks where it has none.
+
+    `extent` is the part that will be used, where that is not all of it.
+    """
+    patches = survey(raster.read, extent or raster.grid.window)
     bands, floors, levels = [], [], []
     for index, band in enumerate(raster.bands):
         values = band_values(patches, index)

@@ -1,8 +1,8 @@
 """Lazy, immutable rasters of measurements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,8 @@ class Raster(ABC):
         if inside == window:
             return self.read(window)
         padded = np.full((len(self.bands), *window.shape), np.nan, np.float32)
-        padded[:, *inside.within(window)] = self.read(inside)
+        if min(inside.shape):
+            padded[:, *inside.within(window)] = self.read(inside)
         return padded
 
     @property
@@ -113,3 +114,16 @@ class Averaged(Raster):
             fine = self.source.read_padded(Window(*(self.factor * length for length in part)))
             result[:, *part.within(window)] = block_means(fine, self.factor)
         return result
+
+
+class Selected(Raster):
+    """Some of a raster's bands, in any order, and under new `names` if those are given."""
+
+    def __init__(self, source: Raster, order: Sequence[int], names: Sequence[str] | None = None) -> None:
+        self.source, self.order, self.grid, self.tags = source, list(order), source.grid, source.tags
+        self.bands = tuple(source.bands[index] for index in order)
+        if names is not None:
+            self.bands = tuple(replace(band, name=name) for band, name in zip(self.bands, names, strict=True))
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.source.read(window)[self.order]

@@ -9,6 +9,7 @@ import numpy as np
 from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.core.window import Window
+from sarcover.io.atomic import PathLike
 from sarcover.io.tiles import TileStore
 from sarcover.rasters.raster import Band, Raster
 
@@ -25,6 +26,7 @@ class Scene:
     name: str
     levels_db: np.ndarray
     units: str = "power"
+    placed_by_points: bool = False
 
     @property
     def grid(self) -> Grid:
@@ -43,6 +45,15 @@ class Scene:
     def speckle_filter(self) -> str | None:
         """The filter that these values are recorded to have been through."""
         return self.raster.tags.get("speckle_filter")
+
+    @property
+    def calibration(self) -> str | None:
+        """sigma0, beta0, gamma0 or flattened gamma0, where it is recorded."""
+        return self.raster.tags.get("calibration")
+
+    def write(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the power as a Cloud Optimized GeoTIFF."""
+        self.raster.write(path, overwrite)
 
     @property
     def is_empty(self) -> bool:

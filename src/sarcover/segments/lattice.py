@@ -62,7 +62,7 @@ class Segmentation:
 
     def __init__(self, scene: Scene, fineness: float = 1, largest_px: float = np.inf) -> None:
         self.raster, self.grid, self.largest_px = scene.raster, scene.grid, largest_px
-        patches = survey(scene.raster.read, scene.grid, 16)
+        patches = survey(scene.raster.read, scene.grid.window, 16)
         areas = [correlation_area([patch[band] for patch in patches]) for band in range(len(scene.bands))]
         grain_px = float(np.sqrt(np.mean(areas)))
         self.evidence = Evidence(np.array([band.looks for band in scene.bands]) * fineness / grain_px, grain_px)

@@ -1,6 +1,7 @@
 """Any raster of backscatter as a Scene: the one place where units, bands and missing data are settled."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ from sarcover.rasters.raster import DERIVED, Band
 from sarcover.rasters.scene import Scene
 from sarcover.sensors import metadata
 from sarcover.sensors.border import Border, find_border
+from sarcover.sensors.products.finding import refuse_product
 from sarcover.sensors.values import Power, Values, without_fill
 
 MAX_BANDS = 64
@@ -66,6 +68,7 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
         if grid is not None or given != SceneOptions():
             raise SettingError(f"{source.name} is open already, so it takes no options. Give them with its file.")
         return source
+    refuse_product(source)
     stored = open_stored(source, grid)
     if grid is not None and grid != stored.grid:
         raise SettingError(f"{stored.name} is a file, with a grid of its own. Give `grid` only with an array.")
@@ -88,7 +91,8 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
         )
     # Only a scene that was written out says of its floats that they are a picture, and they are squared already.
     exported = units == "picture" and not given.units and stored.dtype.kind == "f"
-    return measure(Power(values, "power" if exported else units, bands, border, tags), stored.name, units)
+    scene = measure(Power(values, "power" if exported else units, bands, border, tags), stored.name, units)
+    return replace(scene, placed_by_points=stored.placed_by_points)
 
 
 def _refuse_other_data(stored: Stored) -> None:
@@ -175,7 +179,7 @@ def _is_grey_in_colour(stored: Stored) -> bool:
         or any(metadata.polarisation(band.name) for band in stored.bands)
     ):
         return False
-    patches = survey(_without_zeros(Values(stored, range(3))), stored.grid, 8)
+    patches = survey(_without_zeros(Values(stored, range(3))), stored.grid.window, 8)
     return all(np.nanmax(np.fmax.reduce(patch) - np.fmin.reduce(patch)) <= 2 for patch in patches)
 
 
@@ -199,7 +203,7 @@ def _find_units(values: Values) -> str:
     if units := next(iter(stated), None):
         return units
     whole = stored.dtype.kind != "f" and not any(band.is_scaled for band in values.stored_bands)
-    patches = [] if whole and stored.dtype.kind == "u" else survey(_without_zeros(values), stored.grid, 16)
+    patches = [] if whole and stored.dtype.kind == "u" else survey(_without_zeros(values), stored.grid.window, 16)
     if sum(np.count_nonzero(patch < 0) - np.count_nonzero(patch > 0) for patch in patches) > 0:
         units, reason = "db", "most values are negative"
         if (median := np.nanmedian(np.concatenate(patches, axis=None))) < LEAST_MEDIAN_DB:

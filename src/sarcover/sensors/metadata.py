@@ -9,6 +9,9 @@ from sarcover.io.stored import StoredBand
 # Each radar band's upper limit, in GHz.
 RADAR_BANDS = {"P": 1, "L": 2, "S": 4, "C": 8, "X": 12, "Ku": 18, "K": 27, "Ka": 40}
 
+CALIBRATIONS = "sigma0", "beta0", "gamma0", "flattened gamma0"
+
+_CARRIED = "simulated", "products", "mission", "start_time", "orbit_direction", "relative_orbit", "look_side"
 _UNIT_TAGS = "quantity", "units", "unit", "sar_units"
 _UNIT_WORDS = {
     "db": {"db", "decibel", "decibels"},
@@ -52,12 +55,13 @@ def stated_looks(band: StoredBand, tags: Mapping[str, str]) -> float | None:
 
 
 def acquisition(tags: Mapping[str, str]) -> dict[str, str]:
-    """The tags that a scene carries on: `radar_band`, `speckle_filter` and `simulated`, where they are known."""
+    """The tags that a scene carries on, where they are known, such as `radar_band` and `speckle_filter`."""
     speckle = (tags.get("speckle_filter") or tags.get("speckle") or "none").strip().lower()
     found = {
         "radar_band": _radar_band(tags),
         "speckle_filter": None if speckle == "none" else re.sub("[ _]", "-", speckle),
-        "simulated": tags.get("simulated"),
+        "calibration": tags.get("calibration") if tags.get("calibration") in CALIBRATIONS else None,
+        **{key: tags.get(key) for key in _CARRIED},
     }
     return {key: value for key, value in found.items() if value}
 
@@ -65,6 +69,10 @@ def acquisition(tags: Mapping[str, str]) -> dict[str, str]:
 def radar_band_letter(text: str) -> str | None:
     letter = text.strip().lower().removesuffix("band").strip(" -_").capitalize()
     return letter if letter in RADAR_BANDS else None
+
+
+def radar_band_of(gigahertz: float) -> str:
+    return list(RADAR_BANDS)[bisect(list(RADAR_BANDS.values()), gigahertz)]
 
 
 def _radar_band(tags: Mapping[str, str]) -> str | None:
@@ -75,7 +83,7 @@ def _radar_band(tags: Mapping[str, str]) -> str | None:
             number = _number(value) or 0
             for gigahertz in number, number / 1e3, number / 1e9:
                 if 0.2 < gigahertz < 40:
-                    return list(RADAR_BANDS)[bisect(list(RADAR_BANDS.values()), gigahertz)]
+                    return radar_band_of(gigahertz)
     mission = " ".join(tags.get(key, "") for key in ("mission", "platform", "satellite", "sensor")).lower()
     return next((letter for pattern, letter in _MISSIONS.items() if re.search(pattern, mission)), None)
 

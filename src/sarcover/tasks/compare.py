@@ -27,7 +27,7 @@ def run(request: Compare) -> Outcome:
     recipes = change_all([Recipe.named(name) for name in dict.fromkeys(request.presets)], request.settings)
     with collect_notes() as notes:
         comparison = compare(
-            request.read_scenes(),
+            request.read_scenes(request.report),
             request.labels,
             [Model(recipe, request.seed) for recipe in recipes],
             request.vary,

@@ -8,7 +8,6 @@ import numpy as np
 
 from sarcover.assess.summary import holds_classes
 from sarcover.core.errors import listing
-from sarcover.core.grid import LONLAT, Grid
 from sarcover.io import tables
 from sarcover.io.archive import is_archive
 from sarcover.io.csv_grid import CsvGrid
@@ -21,6 +20,7 @@ from sarcover.labels.maps import read_map
 from sarcover.labels.rasters import open_classes
 from sarcover.rasters.raster import DERIVED
 from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.products.finding import find_product
 from sarcover.tasks.labels import describe_classes
 from sarcover.tasks.request import REQUEST_TAG, Outcome, Request
 
@@ -45,6 +45,8 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
         from sarcover.models.model import Model
 
         return {"kind": "model", **Model.load(path).describe()}
+    if product := find_product(path):
+        return {"kind": "product", **product.describe()}
     if is_vector(path, request.encoding):
         return {"kind": "vectors", "layers": [_layer(*layer) for layer in read_layers(path, encoding=request.encoding)]}
     if path.suffix.lower() in tables.SUFFIXES and _is_legend(tables.read_rows(path, request.encoding, most=10)):
@@ -53,7 +55,7 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
     if any(band.tags.get("quantity") in DERIVED for band in stored.bands):
         return {
             "kind": "derived raster",
-            **_grid(stored.grid),
+            **stored.grid.describe(),
             "bands": [band.name for band in stored.bands],
             **_origin(stored),
         }
@@ -61,7 +63,7 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
         classes = read_map(stored)
         return {
             "kind": "classes",
-            **_grid(stored.grid),
+            **stored.grid.describe(),
             **describe_classes(classes, classes.counts(), "missing")[0],
             **_origin(stored),
         }
@@ -80,11 +82,12 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
         "units": scene.units,
         "radar_band": scene.radar_band,
         "speckle_filter": scene.speckle_filter,
+        **{key: value for key, value in scene.raster.tags.items() if key != "simulated"},
         "empty": scene.is_empty,
     }
     return {
         "kind": "scene",
-        **_grid(scene.grid),
+        **scene.grid.describe(),
         "dtype": str(stored.dtype),
         **radar,
         "bands": bands,
@@ -104,18 +107,6 @@ def _is_legend(rows: list[tables.Row]) -> bool:
 
     named = any(len(set(numbers(row))) == 2 for row in rows[-1:])
     return has_header(rows) or (named and len(rows[-1].cells) <= 8)
-
-
-def _grid(grid: Grid) -> dict[str, Any]:
-    size = {"height": grid.height, "width": grid.width, "crs": grid.crs and grid.crs.to_string()}
-    if not grid.pixel_size_m:
-        return size
-    degrees = [round(value, 6) for value in grid.bounds(LONLAT)]
-    return size | {
-        "pixel_size_m": round(grid.pixel_size_m, 3),
-        "bounds": list(grid.bounds()),
-        "bounds_degrees": degrees,
-    }
 
 
 def _origin(stored: Stored) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from sarcover.io.raster_file import open_stored
 from sarcover.labels.reading import read_labels
 from sarcover.labels.source import LabelOptions
 from sarcover.rasters.classmap import SUFFIXES, ClassMap
+from sarcover.sensors.products.finding import refuse_product
 from sarcover.tasks.request import Outcome, Request
 
 
@@ -25,6 +26,7 @@ class Labels(Request):
 def run(request: Labels) -> Outcome:
     options = request.label_options
     check_output(request.output, request.overwrite, SUFFIXES, keep=[request.source, request.like, options.legend])
+    refuse_product(request.like)
     labels = read_labels(request.source, open_stored(request.like).grid, **dict(options))
     if not labels.counts().any():
         raise LabelError(

@@ -1,13 +1,19 @@
 """The verb `predict`."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sarcover.io import cog
 from sarcover.io.atomic import check_output
+from sarcover.models.domain import SIZE_TOLERANCE, Domain
 from sarcover.models.model import Model
+from sarcover.preparation.options import Preparation
+from sarcover.radar.speckle import WINDOW_PX, SpeckleFilter
 from sarcover.rasters.classmap import SUFFIXES
-from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.image import SceneOptions
 from sarcover.tasks.labels import describe_classes
+from sarcover.tasks.opening import open_scene, with_defaults
 from sarcover.tasks.request import Outcome, Request
 
 
@@ -18,16 +24,19 @@ class Predict(Request):
     scores: Path | None = None
     zones: Path | None = None
     force: bool = False
+    preparation: Preparation = Preparation()
     scene_options: SceneOptions = SceneOptions()
 
 
 def run(request: Predict) -> Outcome:
-    inputs = [request.model, request.scene, request.zones]
+    inputs = [request.model, request.scene, request.zones, *request.preparation.inputs]
     check_output(request.output, request.overwrite, SUFFIXES, keep=inputs)
     if request.scores:
         check_output(request.scores, request.overwrite, cog.SUFFIXES, keep=[*inputs, request.output])
     model = Model.load(request.model)
-    prediction = model.predict(read_scene(request.scene, **dict(request.scene_options)), request.force, request.zones)
+    suit = partial(_suited, request, model.fitted.domain)
+    scene = open_scene(request.scene, request.scene_options, request.preparation, request.output, suit=suit)
+    prediction = model.predict(scene, request.force, request.zones)
     tags = request.tags(request.output)
     if request.scores:
         counts = prediction.write_with_scores(request.output, request.scores, request.overwrite, tags)
@@ -39,3 +48,21 @@ def run(request: Predict) -> Outcome:
         {"output": str(request.output), "scores": request.scores and str(request.scores), **data},
         f"Wrote {written}.\n\n{table}",
     )
+
+
+def _suited(request: Predict, domain: Domain, product: Any) -> tuple[SceneOptions, Preparation]:
+    """A product is prepared as the model's training data was, in all that the user left open."""
+    asked, defaults = request.preparation, dict[str, Any]()
+    if "speckle" not in asked.model_fields_set:
+        defaults["speckle"], defaults["speckle_window"] = SpeckleFilter.recorded(domain.speckle_filter) or (
+            "none",
+            WINDOW_PX,
+        )
+    if domain.calibration and not (asked.calibration or asked.flatten):
+        flattened = domain.calibration.startswith("flattened")
+        defaults |= {"flatten": True} if flattened else {"calibration": domain.calibration}
+    if domain.pixel_size_m and domain.pixel_size_m > SIZE_TOLERANCE * product.spacing_m and not asked.like:
+        defaults["resolution"] = float(f"{domain.pixel_size_m:.2g}")
+    bands = {"bands": domain.bands} if set(domain.bands) <= set(product.polarisations) else {}
+    domain.check_product(product.name, product.acquisition.radar_band, product.polarisations, request.force)
+    return with_defaults(request.scene_options, **bands), with_defaults(asked, **defaults)

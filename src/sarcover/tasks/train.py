@@ -29,12 +29,13 @@ class Train(Learning):
 def run(request: Train) -> Outcome:
     validation = request.validation
     inputs = [*request.scenes, *request.labels, request.recipe, validation.test_area, request.label_options.legend]
+    inputs += request.preparation.inputs
     check_output(request.output, request.overwrite, keep=inputs)
     if request.report:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
     model = _unfitted(request)
     with collect_notes() as notes:
-        scenes = request.read_scenes()
+        scenes = request.read_scenes(request.output)
         examples = Examples.of(
             scenes, read_labels(request.labels, scenes, **dict(request.label_options)), request.force
         )

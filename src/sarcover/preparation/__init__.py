@@ -1,0 +1,1 @@
+"""From a vendor's product to an analysis-ready scene, in one pass."""

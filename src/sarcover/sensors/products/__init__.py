@@ -1,0 +1,1 @@
+"""Vendors' products, behind the one contract in `product`."""
