@@ -12,6 +12,8 @@ def main() -> None:
     # Imports make a great many objects and no garbage. Searching them, then and at exit, slows short commands.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Once it has freed a buffer this large, glibc keeps blocks' arrays for reuse in place of mapping fresh pages.
+    bytes(30 * 2**20)
     from sarcover.cli.verbs import app
 
     app(prog_name="sarcover")
