@@ -368,7 +368,8 @@ def miss_px(path, lon, lat, reach=10):
     with rasterio.open(path) as dataset:
         row, col = pixel_of(dataset, lon, lat)
         top, left = int(row) - reach, int(col) - reach
-        power = dataset.read(1, window=((top, top + 2 * reach), (left, left + 2 * reach)), boundless=True)
+        power = np.pad(dataset.read(1), reach, constant_values=np.nan)[top + reach :, left + reach :]
+    power = power[: 2 * reach, : 2 * reach]
     assert np.nanmax(power) > 20 * np.nanmedian(power), "no target there"
     weights = np.nan_to_num(power - np.nanmedian(power))
     rows, cols = np.indices(power.shape) + 0.5

@@ -71,8 +71,25 @@ class Package:
         """A TIFF that may describe itself in its tags. None if it is unreadable, or one of sarcover's own outputs."""
         with suppress(InputError):
             image = self.tiff(file)
-            return None if "sarcover_version" in image.tags else image
+            return None if self.is_output(file) else image
         return None
+
+    def is_output(self, file: PurePosixPath) -> bool:
+        """Whether it is a TIFF that sarcover wrote among the product's files."""
+        with suppress(InputError):
+            return file.suffix.lower() in (".tif", ".tiff") and "sarcover_version" in self.tiff(file).tags
+        return False
+
+    @property
+    def unverified(self) -> list[PurePosixPath]:
+        """The TIFFs opened in a zip. GDAL passes over a wrong checksum, and gives the damaged pixels."""
+        return list(self._opened) if self.zipped else []
+
+    def verify(self, file: PurePosixPath) -> None:
+        """Read a file to its end, where its checksum is tested."""
+        with self.open(file) as stream:
+            while stream.read(2**20):
+                pass
 
     @contextmanager
     def interpreting(self, file: PurePosixPath) -> Iterator[None]:

@@ -73,6 +73,7 @@ def local_crs(area: Any) -> int:
 
 
 def border_points(area: Any, crs: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`area` is a polygon, or the points of a border."""
     lon, lat = shapely.get_coordinates(shapely.segmentize(area, 0.02)).T
     x, y = reproject(unwrapped(lon, 0), lat, LONLAT, crs)
     if not np.isfinite([x, y]).all():

@@ -11,7 +11,8 @@ from sarcover.core.settings import Settings
 from sarcover.radar.speckle import LEE_SIGMA, WINDOW_PX, check_window, filter_name
 
 LAYERS = "layover", "shadow", "incidence", "local_incidence"
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_FOUR_NUMBERS = "it should be a file, or four numbers, west, south, east and north, such as 12.4,41.8,12.6,42.0"
 
 
 class Preparation(Settings):
@@ -36,7 +37,10 @@ class Preparation(Settings):
     @classmethod
     def _paths(cls, value: Any) -> Any:
         paths = [value] if isinstance(value, str | os.PathLike) else value
-        return "none" if paths and [str(path).strip().lower() for path in paths] == ["none"] else paths or None
+        nones = [str(path).strip().lower() == "none" for path in paths or ()]
+        if any(nones) and not all(nones):
+            raise ValueError("it should be either files or none")
+        return "none" if any(nones) else paths or None
 
     @field_validator("dem_datum", "dem_gaps", "calibration", "iceye_factor", mode="before")
     @classmethod
@@ -56,15 +60,18 @@ class Preparation(Settings):
     @field_validator("aoi", mode="before")
     @classmethod
     def _box(cls, value: Any) -> Any:
-        if isinstance(value, str) and not Path(value).exists():
-            typed = value.replace("\N{MINUS SIGN}", "-").replace("°", "").strip(" []()\t\n")
-            parts = re.split(r"\s*;\s*", typed.replace(",", ".")) if ";" in typed else re.split(r"\s*,\s*|\s+", typed)
+        if isinstance(value, str) and not os.path.exists(value):  # noqa: PTH110 (Path raises on a long text)
+            typed = value.replace("\N{MINUS SIGN}", "-").replace("°", "").strip(" []()\t\n,;")
+            decimal_commas = ";" in typed or (len(typed.split()) == 4 and not re.search(r"\.|,\s|\s,", typed))
+            parts = re.split(r"\s*[,;]\s*|\s+", typed.replace(",", ".") if decimal_commas else typed)
             if all(re.fullmatch(_NUMBER, part) for part in parts):
                 value = parts
+            elif len(parts) >= 4 and not Path(value).suffix[1:].isalpha():
+                raise ValueError(_FOUR_NUMBERS)
         if value is None or isinstance(value, str | os.PathLike):
             return value
         if len(box := tuple(map(float, value))) != 4:
-            raise ValueError("it should be four numbers, west, south, east and north, such as 12.4,41.8,12.6,42.0")
+            raise ValueError(_FOUR_NUMBERS)
         west, south, east, north = box
         if not (-90 <= south < north <= 90 and max(abs(west), abs(east)) <= 360):
             raise ValueError("it should be west, south, east and north in degrees, with south less than north")

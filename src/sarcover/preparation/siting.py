@@ -29,6 +29,7 @@ from sarcover.radar.ground import Ground
 from sarcover.radar.relief import Cover, Relief
 from sarcover.radar.terrain import OwnHeights
 from sarcover.sensors.dem import read_dem
+from sarcover.sensors.metadata import polarisation
 
 OVERVIEW_PX = 512
 # Terrain is taken to lie within this of a product's mean height, which bounds how far it moves the footprint.
@@ -56,6 +57,7 @@ def choose_site(sources: Sequence[Source], options: Preparation, like: Grid | No
         if len(sources) > 1:
             raise InputError("Scenes with no coordinate system cannot be mosaicked. Prepare each by itself.")
         return Site(sources[0].grid, None, {0: sources[0].grid.window})
+    _refuse_stray_tiles(sources, options)
     near = first_longitude(sources)
     footprints = [hull(*source.footprint, near) for source in sources if source.footprint]
     reach = shapely.union_all([grown(own, _slack_m(source)) for own, source in zip(footprints, sources, strict=True)])
@@ -110,6 +112,16 @@ def first_longitude(sources: Sequence[Source]) -> float:
     return next((float(source.footprint[0][0]) for source in sources if source.footprint), 0.0)
 
 
+def _refuse_stray_tiles(sources: Sequence[Source], options: Preparation) -> None:
+    """A shell turns `--dem tiles/*.tif` into one tile and more products."""
+    strays = [source.name for source in sources if not any(map(polarisation, source.bands))]
+    if strays and isinstance(options.dem, tuple) and any(source.geometry for source in sources):
+        raise InputError(
+            f"{listing(strays)} was given as a product, but names no polarisation. For a DEM of several tiles, give "
+            "their folder, or put --dem before each."
+        )
+
+
 def _slack_m(source: Source) -> float:
     return RELIEF_M / np.tan(np.radians(source.geometry.incidence_deg[0])) if source.geometry else 0
 
@@ -118,6 +130,10 @@ def _grid(sources: Sequence[Source], options: Preparation, area: Any, own_extent
     """Geocoded sources keep their own pixels, unless others are asked for or they differ."""
     first = sources[0].grid
     geocoded = not any(source.geometry for source in sources)
+    if geocoded and own_extent:
+        # A grid's straight edges are curved in degrees, so their hull would add a row of nothing.
+        lon, lat = np.hstack([own.footprint for own in sources if own.footprint])
+        area = shapely.multipoints(np.column_stack([unwrapped(lon, lon[0]), lat]))
     if geocoded and not options.crs and not options.resolution and all(first.offset_of(own.grid) for own in sources):
         return first if own_extent and len(sources) == 1 else _cut(first, *border_points(area, first.crs), grow=True)
     own_crs = first.crs if geocoded and first.crs and first.crs.is_projected and first.is_true_to_scale else None
@@ -161,17 +177,17 @@ def _check_cover(relief: Relief, needed: np.ndarray, area: Any, strict: bool) ->
     if lacking == 1 or (strict and lacking > UNCOVERED_ALLOWED):
         spans = [outline(tile.grid, area.bounds[0]) for tile in relief.dem.tiles]
         own = f" The DEM spans {in_degrees(shapely.union_all(spans))}." if spans else ""
+        share = "none" if lacking == 1 else f"only {_percent(1 - lacking)}"
         raise InputError(
-            f"The DEM covers only {1 - lacking:.0%} of the area {in_degrees(area)} (west, south, east, north).{own} "
-            f"Add "
-            "the missing tiles, or give a smaller --aoi. If the rest is sea, give --dem-gaps sea."
+            f"The DEM covers {share} of the area {in_degrees(area)} (west, south, east, north).{own} "
+            "Add the missing tiles, or give a smaller --aoi. If the rest is sea, give --dem-gaps sea."
         )
     if lacking:
         note(f"The DEM covers only {_percent(1 - lacking)} of the ground that was imaged. The rest is left missing.")
     if shares[Cover.SEA]:
         note(
             f"The DEM has no heights on {_percent(shares[Cover.SEA])} of the area, which was taken as sea, at sea "
-            f"level."
+            "level."
         )
     if shares[Cover.VOID]:
         note(

@@ -14,6 +14,7 @@ from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.grid import LONLAT, Grid, Pair
 from sarcover.core.notes import note
 from sarcover.core.window import Window
+from sarcover.io.package import Package, is_zip
 from sarcover.io.raster_file import existing
 from sarcover.preparation.options import Preparation
 from sarcover.radar.geometry import Geometry
@@ -40,7 +41,7 @@ class Source:
 
 def open_source(given: Any, options: Preparation, scene_options: SceneOptions) -> Source:
     if isinstance(given, str | os.PathLike):
-        given = find_product(existing(Path(given))) or given
+        given = find_product(existing(Path(given))) or _no_archive(Path(given))
     source = (
         _of_product(given, options, scene_options)
         if isinstance(given, Product)
@@ -58,11 +59,26 @@ def open_source(given: Any, options: Preparation, scene_options: SceneOptions) -
     return source
 
 
+def _no_archive(path: Path) -> Path:
+    """A download that holds no product would otherwise be called a damaged image."""
+    if path.name.lower().endswith((".tar", ".tar.gz", ".tgz", ".7z", ".rar")):
+        raise InputError(f"{path} is an archive other than a zip. Unpack it, and give its folder.")
+    if path.suffix.lower() == ".zip" and path.is_file() and not is_zip(path):
+        raise InputError(
+            f"{path} is no zip, and has {path.stat().st_size:,} bytes. The download may have failed: try it again."
+        )
+    if (path.is_dir() or is_zip(path)) and (inner := Package(path).ending(".zip")):
+        remedy = "Give each zip by name" if path.is_dir() else "Unzip it, and give those"
+        raise InputError(f"{path} is no product, but holds {listing(map(str, inner))}. {remedy}.")
+    return path
+
+
 def _of_product(product: Product, options: Preparation, given: SceneOptions) -> Source:
     product.require_files()
     if given.units or given.nodata is not None:
         raise SettingError(f"{product.name} is calibrated by its own metadata, so it takes no --units or --nodata.")
-    bands = tuple(name.upper() for name in given.bands or product.polarisations)
+    numbered = {str(number): name for number, name in enumerate(product.polarisations, 1)}
+    bands = tuple(numbered.get(name, name.upper()) for name in given.bands or product.polarisations)
     if not set(bands) <= set(product.polarisations) or len(set(bands)) < len(bands):
         raise SettingError(
             f"--bands {','.join(bands)} does not fit {product.name}, which has {listing(product.polarisations)}."
@@ -75,8 +91,10 @@ def _of_product(product: Product, options: Preparation, given: SceneOptions) -> 
         if not options.iceye_factor:
             note(
                 f"The calibration factor of {product.name} was taken to give sigma0. Some sources say beta0: "
-                f"see --iceye-factor."
+                "see --iceye-factor."
             )
+    elif options.iceye_factor not in (None, product.factor_gives):
+        note(f"--iceye-factor is only for ICEYE's COG format, so it was not applied to {product.name}.")
     for caution in product.cautions:
         note(caution)
 
@@ -84,6 +102,8 @@ def _of_product(product: Product, options: Preparation, given: SceneOptions) -> 
         calibration = "beta0" if options.flatten else options.quantity
         opening = partial(product.channel, calibration=calibration, denoise=options.denoise)
         channels = dict(zip(names, engine.run(opening, names, "Opening"), strict=True))
+        if unverified := product.package.unverified:
+            list(engine.run(product.package.verify, unverified, "Checking the zip"))
         return _Calibrated(product.grid, channels, product.border(channels) if options.denoise else None, given.looks)
 
     return Source(
@@ -106,8 +126,7 @@ def _of_scene(given: Any, options: Preparation, scene_options: SceneOptions) -> 
     if scene.placed_by_points:
         raise InputError(
             f"{scene.name} is in radar geometry, and has no product annotation with it, so it can be neither "
-            f"calibrated "
-            "nor terrain-corrected. Give the whole product."
+            "calibrated nor terrain-corrected. Give the whole product."
         )
     if options.calibration not in (None, scene.calibration):
         raise SettingError(f"{scene.name} is no vendor's product, so it cannot be calibrated. Leave out --calibration.")

@@ -94,4 +94,17 @@ class Relief:
             self.cover[sea], self.overview_m[sea] = Cover.SEA, sea_m[sea]
         known = ~np.isnan(self.overview_m)
         self.overview_m = fillnodata(np.where(known, self.overview_m, sea_m), known, sum(self.grid.shape))
+        if (voids := self.cover == Cover.VOID).any():
+            self.overview_m[voids] = _membrane(self.overview_m, voids)
         self._near_sea = ndimage.maximum_filter(self.cover == Cover.SEA, 3)
+
+
+def _membrane(heights: np.ndarray, voids: np.ndarray) -> np.ndarray:
+    """Heights that are each the mean of their neighbours. GDAL's fill has ridges, which flattening would show."""
+    from scipy import sparse
+    from scipy.sparse.linalg import spsolve
+
+    steps = [sparse.eye(side - 1, side, k=1) - sparse.eye(side - 1, side) for side in heights.shape[::-1]]
+    inside = voids.ravel()
+    laplacian = sparse.kronsum(*(step.T @ step for step in steps), format="csr")[inside]
+    return np.asarray(spsolve(laplacian[:, inside], -laplacian[:, ~inside] @ heights[~voids]))

@@ -14,14 +14,17 @@ from sarcover.radar.terrain import Dem
 from sarcover.sensors.metadata import polarisation
 from sarcover.sensors.values import Values
 
-SUFFIXES = ".tif", ".tiff", ".hgt", ".dt0", ".dt1", ".dt2", ".img", ".bil", ".asc"
+SUFFIXES = ".tif", ".tiff", ".hgt", ".hgt.zip", ".dt0", ".dt1", ".dt2", ".img", ".bil", ".asc"
 LOWEST_M, HIGHEST_M = -500, 9000
+# Fill values that are often left undeclared. Any other great value means that the heights are not in metres.
+HIGH_FILLS, HUGE = (9999, 32767, 65535, 99999), 1e9
 FOOT_M = 0.3048
 
 
 def read_dem(paths: Sequence[Path], datum: str | None, near: Grid) -> Dem:
     """The tiles that meet a grid, finest first. Heights are above the geoid unless `datum` or their CRS says not."""
-    tiles = [_Heights(file) for path in paths for file in _files(existing(path)) if near.overlaps(file.grid, 2)]
+    # The area is put on the tile's grid, since the outline of a global DEM has no place in a local CRS.
+    tiles = [_Heights(file) for path in paths for file in _files(existing(path)) if file.grid.overlaps(near, 2)]
     tiles.sort(key=lambda tile: round(np.log2(tile.grid.pixel_size_m or 1)))
     stated = {
         "ellipsoidal height" in tile.grid.crs.to_wkt(version="WKT2_2019").lower() for tile in tiles if tile.grid.crs
@@ -36,7 +39,7 @@ def _files(path: Path) -> Iterator[RasterFile]:
     if not path.is_dir():
         yield _checked(RasterFile(path))
         return
-    found = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in SUFFIXES]
+    found = [file for file in sorted(path.rglob("[!.]*")) if file.name.lower().endswith(SUFFIXES)]
     # Masks and error layers come in the same folders as the heights.
     found = [file for file in found if re.search("_(dem|dsm|dtm)$", file.stem, re.IGNORECASE)] or found
     if not found:
@@ -62,8 +65,11 @@ class _Heights(Values):
         self._unit_m = np.float32(FOOT_M if re.search("^(us.?)?ft|foot|feet", file.bands[0].unit.lower()) else 1)
 
     def read(self, window: Window) -> np.ndarray:
-        heights = super().read(window) * self._unit_m
-        heights[(heights < LOWEST_M) | (heights >= 32767)] = np.nan
+        stored = super().read(window)
+        heights = stored * self._unit_m
+        heights[(heights < LOWEST_M) | (stored > HUGE)] = np.nan
+        if np.fmax.reduce(stored, axis=None) >= min(HIGH_FILLS):
+            heights[np.isin(stored, HIGH_FILLS)] = np.nan
         if (highest := np.fmax.reduce(heights, axis=None)) > HIGHEST_M:
             raise InputError(
                 f"The DEM {self.stored.name} reaches {highest:,.0f}, which is no height in metres. Convert it."

@@ -15,6 +15,7 @@ from sarcover.labels.rasters import open_classes
 from sarcover.labels.source import LabelOptions
 from sarcover.rasters.classmap import MODEL_TAG, ClassMap
 from sarcover.rasters.scene import Scene
+from sarcover.sensors.products.finding import find_product
 from sarcover.tasks.request import REPORT_SUFFIXES, REQUEST_TAG, Outcome, Request
 
 
@@ -82,6 +83,18 @@ def _illustrations(request: Evaluate, mapped: ClassMap) -> tuple[Scene | None, A
             if not given and request.follow_record and key in made:
                 with suppress(SarcoverError):
                     results[-1] = load(request.map.parent / str(made[key]))
-        if results[-1] is None:
+        if results[-1] is None and key == "scene" and _was_prepared(request, made):
+            note(
+                "The report leaves out the scene, which was prepared on the way to the map and not kept. Make it with "
+                f"`sarcover prepare --like {request.map.name}`, and give it as --scene."
+            )
+        elif results[-1] is None:
             note(f"The report leaves out the {key}, which was not found. --{key} gives it.")
     return results[0], results[1]
+
+
+def _was_prepared(request: Evaluate, made: dict[str, Any]) -> bool:
+    with suppress(SarcoverError), without_notes():
+        if request.follow_record and "scene" in made and find_product(request.map.parent / str(made["scene"])):
+            return True
+    return "preparation" in made

@@ -2,7 +2,7 @@
 
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sarcover.core.errors import InputError, listing
@@ -34,10 +34,12 @@ def find_product(path: Path) -> Any:
                 f"{path} holds several products ({listing(entry.name for entry in products)}). Give each by itself."
             )
         if products:
-            if path.parent.name == "measurement" and (name := polarisation(path.name)) in products[0].polarisations:
-                products[0].polarisations = (name,)
-            products[0].files = [package.path / file for file in package.files]
-            return products[0]
+            product, name = products[0], polarisation(path.name)
+            if path.absolute().parent.name == "measurement" and name and name in product.polarisations:
+                product.polarisations = (name,)
+                product.missing = [file for file in product.missing if polarisation(Path(file).name) == name]
+            product.package = package
+            return product
     return None
 
 
@@ -46,8 +48,7 @@ def refuse_product(source: Any) -> None:
     if isinstance(source, str | os.PathLike) and (product := find_product(existing(source))):
         raise InputError(
             f"{source} is a {product.acquisition.mission} product, whose counts are not calibrated yet. "
-            f"Make a scene of it "
-            "first, with `sarcover prepare` or sarcover.prepare()."
+            "Make a scene of it first, with `sarcover prepare` or sarcover.prepare()."
         )
 
 
@@ -70,6 +71,7 @@ def _package(path: Path) -> Package | None:
     )
     if path.suffix.lower() not in _SIDE_FILES and not twins.fullmatch(path.name):
         return None
-    return Package(
-        folder, sorted({path.name, *(entry.name for entry in folder.iterdir() if twins.fullmatch(entry.name))})
-    )
+    names = sorted({path.name, *(entry.name for entry in folder.iterdir() if twins.fullmatch(entry.name))})
+    package = Package(folder, names)
+    # A scene or a map is often named after its product.
+    return None if len(names) > 1 and package.is_output(PurePosixPath(path.name)) else package

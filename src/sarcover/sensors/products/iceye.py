@@ -54,8 +54,7 @@ def find(package: Package) -> list[Product]:
             elif kind:
                 raise InputError(
                     f"{file.name} holds ICEYE counts in radar geometry, and its metadata ({stem_of(file)}.xml or "
-                    f".json) "
-                    "is not beside it. Put that file there."
+                    ".json) is not beside it. Put that file there."
                 )
     return [Iceye(package, file) for file in described.values()]
 

@@ -58,8 +58,7 @@ class Product(ABC):
     polarisations: tuple[str, ...]
     grid: Grid
     geometry: Geometry | None = None
-    # The files on disk that it lies among.
-    files: Sequence[Path] = ()
+    package: Package
     # The files that are needed for pixels, and absent.
     missing: Sequence[str] = ()
     # What its user should know before trusting a scene from it.
@@ -84,6 +83,13 @@ class Product(ABC):
     @property
     def spacing_m(self) -> float:
         return self.geometry.spacing_m if self.geometry else self.grid.pixel_size_m or 1.0
+
+    @property
+    def files(self) -> list[Path]:
+        """The files on disk that it lies among, which no output may replace."""
+        if (package := self.package).zipped:
+            return [package.path]
+        return [package.path / file for file in package.files if not package.is_output(file)]
 
     def require_files(self) -> None:
         if self.missing:
