@@ -4,6 +4,7 @@ The products have the real metadata of a Sentinel-1 pass over Rome, and simulate
 `whole` to run only that part. `whole` needs 12 GB of disk.
 """
 
+import logging
 import re
 import shutil
 import sys
@@ -23,6 +24,7 @@ from sarcover.radar.speckle import FILTERS
 from sarcover.sensors.dem import read_dem
 
 GEOID = Path("/usr/share/proj/egm96_15.gtx")
+logging.getLogger("sarcover").setLevel(logging.ERROR)
 SAMPLES = real_data() / "products/sentinel1"
 
 
@@ -85,7 +87,7 @@ def make_dem(folder, product):
 
 
 def otb_ortho(image, output, dem, grid, spacing_m):
-    west, north = grid.transform @ (0.5, 0.5)
+    west, north = grid.transform @ (0, 0)
     place = {"ulx": west, "uly": north, "sizex": grid.width, "sizey": grid.height, "spacingx": 10, "spacingy": -10}
     options = [part for key, value in place.items() for part in (f"-outputs.{key}", value)]
     options += ["-map", "epsg", "-map.epsg.code", grid.crs.to_epsg(), "-elev.dem", dem, "-elev.geoid", GEOID]

@@ -174,3 +174,9 @@ def test_a_class_map_moves_to_another_grid_with_its_legend():
 def test_an_image_given_as_labels_is_refused():
     with pytest.raises(sc.LabelError, match="Is it an image"):
         sc.read_labels(np.arange(6400).reshape(80, 80), sc.Grid(80, 80))
+
+
+def test_a_global_raster_labels_a_local_scene(tmp_path, base_scene):
+    world = np.full((180, 360), 7, np.uint8)
+    path = write_raster(tmp_path / "world.tif", world, crs="EPSG:4326", transform=Affine(1, 0, -180, 0, -1, 90))
+    assert (sc.read_labels(path, base_scene).to_numpy() == 7).all()

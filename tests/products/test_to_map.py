@@ -77,8 +77,8 @@ def test_iceye_goes_from_file_to_map(cli, tmp_path, dem, labels, model):
     "flags",
     [
         ("--speckle", "boxcar", "--speckle-window", 5, "--calibration", "gamma0", "--resolution", 20),
-        ("--speckle", "none", "--bands", "VH", "--resolution", 25),
-        ("--flatten",),
+        ("--speckle", "none", "--bands", "VH", "--resolution", 22.5),
+        ("--flatten", "--no-denoise"),
     ],
     ids=["filter", "bands", "flattened"],
 )

@@ -44,6 +44,12 @@ class Report:
     untested: np.ndarray | None = None
     fold_accuracies: tuple[float, ...] = ()
     previews: tuple[Preview, ...] = field(default=())
+    blocks: np.ndarray | None = None
+
+    @property
+    def balanced_block_accuracy(self) -> float | None:
+        """For a block CNN, the mean recall over the held-out pure blocks that `blocks` counts."""
+        return None if self.blocks is None else Report(self.legend, self.blocks, "").mean_recall
 
     @property
     def confusion(self) -> np.ndarray:
@@ -113,6 +119,7 @@ class Report:
             "classes": self.classes,
             "split": self.split,
             **folds,
+            **({} if self.blocks is None else {"balanced_block_accuracy": self.balanced_block_accuracy}),
         }
 
     def __repr__(self) -> str:
@@ -125,6 +132,8 @@ class Report:
             f"{title.lower().replace('iou', 'IoU').replace('f1', 'F1')} {figure(getattr(self, name))}"
             for name, title in MEASURES.items()
         )
+        if self.blocks is not None:
+            headline += f", balanced block accuracy {figure(self.balanced_block_accuracy)}"
         table = text_table(["Id", "Class", "Pixels", *CLASS_MEASURES.values()], rows)
         return f"{self.split}\n{headline[0].upper()}{headline[1:]}\n\n{table}"
 

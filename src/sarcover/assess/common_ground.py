@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
@@ -30,7 +29,7 @@ def share_ground(
         note(
             "Not all the scenes show the same ground, so each place has its own folds. --pool trains on them together."
         )
-    widest = max((recipe.features for recipe in recipes), key=attrgetter("gap_px"))
+    widest = max(recipe.gap_px for recipe in recipes)
     splits: dict[str, dict[bool, Split]] = {}
     for site in set(sites):
         members = {name: groups[name] for name, own in zip(groups, sites, strict=True) if own == site}

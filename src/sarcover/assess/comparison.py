@@ -19,6 +19,7 @@ from sarcover.core.errors import SettingError
 from sarcover.core.text import figure, text_table
 from sarcover.core.window import Window
 from sarcover.labels.reading import read_labels
+from sarcover.models.allowance import Allowance, allowed
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import change_all, setting_key
@@ -109,25 +110,42 @@ def compare(
         raise SettingError("A comparison needs a preset, a value for each varied setting, and folds or a test area.")
     combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
     variants = _variants(chosen, combinations, zones)
+    for variant in variants:
+        variant.model.check()
     opened = [read_scene(scene) for scene in (scenes if isinstance(scenes, list | tuple) else [scenes])]
     legends = varied.get("legend", [None])
     groups = [
         _group(opened, labels, {**(label_options or {}), **({"legend": legend} if legend else {})}, pool, force)
         for legend in legends
     ]
+    with allowed(max(model.max_minutes or 0 for model in chosen) or None) as allowance:
+        return _run_all(groups, legends, variants, validation, allowance)
 
+
+def _run_all(
+    groups: list[dict[str, Examples]],
+    legends: list[Any],
+    variants: list["_Variant"],
+    validation: Validation,
+    allowance: Allowance,
+) -> Comparison:
     finest = max(groups, key=lambda group: len(next(iter(group.values())).legend))
     recipes = [variant.model.recipe for variant in variants]
-    splits = share_ground(finest, recipes, validation, chosen[0].seed)
-    runs: list[Run] = []
+    splits = share_ground(finest, recipes, validation, variants[0].model.seed)
+    runs: dict[int, Run] = {}
     total, descriptions = len(finest) * len(variants), {}
-    for name, (title, model, legend, shown, own_zones) in product(finest, variants):
+    jobs = list(product(finest, variants))
+    allowance.fits = sum(splits[name][False].folds for name, variant in jobs if variant.model.is_network)
+    # Networks come last, since they take whatever time is left.
+    for index, (name, (title, model, legend, shown, own_zones)) in sorted(
+        enumerate(jobs), key=lambda job: job[1][1].model.is_network
+    ):
         examples, split = groups[legends.index(legend)][name], splits[name][model.recipe.leaks_by_segment]
         with engine.stage(f"Run {len(runs) + 1} of {total}"):
             report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones)
-        runs.append(Run(name, title, model, shown, report))
+        runs[index] = Run(name, title, model, shown, report)
         descriptions[splits[name][True].description] = True
-    return Comparison(tuple(runs), " ".join(descriptions), finest)
+    return Comparison(tuple(runs[index] for index in sorted(runs)), " ".join(descriptions), finest)
 
 
 class _Variant(NamedTuple):

@@ -17,7 +17,7 @@ from sarcover.core.legend import Legend
 from sarcover.core.notes import note
 from sarcover.models.examples import Examples
 from sarcover.models.fitted import gather_training
-from sarcover.models.learner import Learner, Training
+from sarcover.models.learner import PixelLearner, Training
 from sarcover.models.model import Model
 
 FOLDS = 3
@@ -53,10 +53,11 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
     """
     examples, learner, runner = Examples.of(scenes, labels), model.recipe.learner, engine.current()
     random = np.random.default_rng(model.seed)
-    trials = list(
-        dict.fromkeys([learner, *(learner.model_copy(update=learner.propose(random)) for _ in range(MOST_TRIALS))])
-    )
-    if len(trials) == 1:
+    trials: list[PixelLearner] = []
+    if isinstance(learner, PixelLearner):
+        proposed = (learner.model_copy(update=learner.propose(random)) for _ in range(MOST_TRIALS))
+        trials = list(dict.fromkeys([learner, *proposed]))
+    if len(trials) < 2:
         note(f"The preset {model.recipe.preset} has no settings to tune.")
         return Model(model.recipe, model.seed)
     scores: list[float] = []
@@ -84,7 +85,7 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
 
 def _gather_folds(model: Model, examples: Examples) -> list[_Fold]:
     features, samples = model.recipe.features, min(SAMPLES, model.recipe.sampling.samples)
-    cells = design_folds(examples.usable(), examples.gaps_px(features), FOLDS, model.seed)
+    cells = design_folds(examples.usable(), examples.gaps_px(model.recipe.gap_px), FOLDS, model.seed)
     split = guarded(cells, examples, [model.recipe])
     folds = []
     for fold in range(split.folds):
@@ -98,7 +99,7 @@ def _gather_folds(model: Model, examples: Examples) -> list[_Fold]:
     return folds
 
 
-def _score(learner: Learner, folds: list[_Fold], legend: Legend) -> float:
+def _score(learner: PixelLearner, folds: list[_Fold], legend: Legend) -> float:
     mapped = (fold.present[learner.fit(fold.training)[0].classify(fold.testing)] for fold in folds)
     counts = [count_pairs(fold.reference, own, len(legend)) for fold, own in zip(folds, mapped, strict=True)]
     return Report(legend, np.sum(counts, axis=0), "").mean_iou or 0.0

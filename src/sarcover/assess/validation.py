@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from sarcover import engine
 from sarcover.assess.accuracy import Report
+from sarcover.assess.blocks import count_blocks
 from sarcover.assess.evaluation import count_agreement
 from sarcover.assess.folds import design_folds
 from sarcover.assess.segment_guard import guarded
@@ -19,6 +20,8 @@ from sarcover.core.errors import listing
 from sarcover.core.legend import Legend
 from sarcover.core.notes import note, without_notes
 from sarcover.core.settings import Settings
+from sarcover.models.allowance import allowed
+from sarcover.models.block_cnn import TooFewBlocksError
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview
@@ -55,7 +58,7 @@ class Validation(Settings):
         return design_folds(labels, gaps, self.folds or 5, seed, self.split)
 
     def split_for(self, model: Model, examples: Examples) -> Split:
-        split = self.divide(examples.usable(), examples.gaps_px(model.recipe.features), model.seed)
+        split = self.divide(examples.usable(), examples.gaps_px(model.recipe.gap_px), model.seed)
         return guarded(split, examples, [model.recipe])
 
 
@@ -66,7 +69,8 @@ def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = 
     """
     validation, examples = Validation(**options), Examples.of(scenes, labels, force)
     split = validation.split_for(model, examples)
-    return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
+    with allowed(model.max_minutes, split.folds):
+        return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
 
 
 def validate(
@@ -78,6 +82,7 @@ def validate(
     ground = np.zeros(len(legend), np.int64)
     previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
     by_fold, fitted = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), None
+    blocks = None
     for fold in range(split.folds):
         training, testing = (
             examples.where(partial(split.training, fold)),
@@ -89,7 +94,12 @@ def validate(
             ground += examples.where(partial(split.ground, fold)).counts()
             if not testable.any():
                 continue
-            fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
+            try:
+                fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
+            except TooFewBlocksError:
+                continue
+            if (own := count_blocks(fitted, testing)) is not None:
+                blocks = own if blocks is None else blocks + own
             for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
                 reference = layer.recoded(
                     legend, np.where(testable | (totals == 0), np.arange(len(legend)), NO_CLASS).tolist()
@@ -97,18 +107,18 @@ def validate(
                 by_fold[fold] += count_agreement(
                     fitted.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
                 )
-    return _report(legend, by_fold, ground, split, tuple(previews)), fitted
+    return replace(_report(legend, by_fold, ground, split, tuple(previews)), blocks=blocks), fitted
 
 
 def _report(
     legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, previews: tuple[Preview, ...]
 ) -> Report:
     """The figures of the classes that were tested on enough of their `ground`, and notes on the rest."""
-    enough = by_fold[:, :, 1:].sum(axis=(0, 2)) >= np.maximum(LEAST_TESTED_SHARE * ground, 1)
+    enough = by_fold.sum(axis=(0, 2)) >= np.maximum(LEAST_TESTED_SHARE * ground, 1)
     # One class alone has nothing to be confused with.
     by_fold[:, ~enough | (enough.sum() < 2 <= np.count_nonzero(ground))] = 0
     counts = by_fold.sum(axis=0)
-    untested = ground - counts[:, 1:].sum(axis=1)
+    untested = ground - counts.sum(axis=1)
     accuracies = tuple(value for own in by_fold if (value := Report(legend, own, "").overall_accuracy) is not None)
     cause, remedy = "too little of their class lies elsewhere", "Label each class in several places, far apart"
     if split.guards_segments:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from sarcover import engine
-from sarcover.core.errors import CancelledError, SarcoverError, SettingError
+from sarcover.core.errors import CancelledError, SarcoverError
 from sarcover.core.notes import collect_notes, logger
 from sarcover.core.text import printable
 
@@ -26,14 +26,10 @@ def perform(work: Callable[[], "Outcome"], given: dict[str, Any]) -> None:
     """Run a verb and print its outcome. This is the boundary: nothing leaves it as a traceback."""
     display = _Display(given["quiet"])
     try:
-        if given.get("device") not in (None, "auto", "cpu"):
-            raise SettingError(
-                f"--device {given['device']} is not available: these models run on the CPU. Use auto or cpu."
-            )
         with (
             display.attached(),
             collect_notes() as notes,
-            engine.running(workers=given.get("workers"), block_px=given.get("block_px"), progress=display.show),
+            engine.running(progress=display.show, **{key: given.get(key) for key in ("workers", "block_px", "device")}),
         ):
             outcome = work()
     except (KeyboardInterrupt, CancelledError):

@@ -108,12 +108,19 @@ VALIDATION: Group = (
 )
 TUNING: Group = (
     _flag("tune", "--tune", "Search for the learner's settings on inner spatial folds."),
-    _option("max_minutes", float | None, "--max-minutes", "M", "The time that --tune may take in all. By default 3."),
+    _option(
+        "max_minutes",
+        float | None,
+        "--max-minutes",
+        "M",
+        "The time for all of the networks, folds included, or for --tune, which by default takes 3.",
+    ),
+    _option("epochs", int | None, "--epochs", "N", "A network's epochs. By default they suit the labels."),
 )
 WORK: Group = (
     _option("workers", int | None, "--workers", "N", "Threads. By default one for each core."),
     _option("block_px", int | None, "--block-size", "PX", "The side of a block. It changes no result."),
-    _text("device", "DEVICE", "auto or cpu."),
+    _text("device", "DEVICE", "Where networks run: auto, cpu or cuda."),
     _option("seed", int | None, "--seed", "N", "The seed of all random draws. By default 0."),
 )
 OVERWRITE: Group = (_flag("overwrite", "--overwrite", "Replace outputs that exist."),)

@@ -27,7 +27,6 @@ from sarcover.cli.options import (
     take,
 )
 from sarcover.core.errors import SettingError
-from sarcover.core.notes import note
 from sarcover.core.version import __version__
 
 if TYPE_CHECKING:
@@ -191,9 +190,13 @@ def train(
     output: Output,
     preset: Annotated[
         str | None,
-        Option(metavar="NAME", help="default, forest, boosting, gamma-pixel, gamma-window or gamma-segments."),
+        Option(
+            metavar="NAME",
+            help="default, forest, boosting, unet, unet-paper, block-cnn, gamma-pixel, gamma-window or gamma-segments.",
+        ),
     ] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE.toml", help="A preset and settings, from a file.")] = None,
+    start: Annotated[Path | None, Option(metavar="MODEL", help="A saved network to start from.")] = None,
     changes: Changes = None,
     report: Report = None,
     force: Force = False,
@@ -209,6 +212,7 @@ def train(
             output=output,
             preset=preset,
             recipe=recipe,
+            start=start,
             settings=_pairs("--set", changes),
             report=report,
             force=force,
@@ -245,6 +249,14 @@ def predict(
             **_only(given, "overwrite"),
         )
     )
+
+
+@verb(OVERWRITE)
+def export(model: Annotated[Path, Argument(metavar="MODEL")], output: Output, **given: Any) -> "Outcome":
+    """Write a trained network as .onnx, checked against torch."""
+    from sarcover.tasks.export import Export, run
+
+    return run(Export(model=model, output=output, **_only(given, "overwrite")))
 
 
 @verb(LABELS, WORK, OVERWRITE)
@@ -356,15 +368,13 @@ def _preparation(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _training(given: dict[str, Any]) -> dict[str, Any]:
-    if given["max_minutes"] is not None and not given["tune"]:
-        note("--max-minutes bounds only the search of --tune, so it has no effect here.")
     minutes = TUNE_MINUTES if given["max_minutes"] is None else given["max_minutes"]
     return {
         "validation": take(given, VALIDATION) | {"tune_minutes": minutes if given["tune"] else 0},
         "scene_options": take(given, SCENE),
         "preparation": _preparation(given),
         "label_options": take(given, LABELS),
-        **_only(given, "seed", "overwrite"),
+        **_only(given, "seed", "overwrite", "epochs", "max_minutes"),
     }
 
 

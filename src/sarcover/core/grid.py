@@ -144,8 +144,11 @@ class Grid:
         """Whether the other grid's extent comes within `margin_px` of this one."""
         with np.errstate(invalid="ignore"):
             rows, cols = other.project(*other.outline(), self)
+            # The outline of a global grid has no place in a local CRS, but then it holds this one's middle.
+            middle = np.ravel(self.project(np.array([self.height / 2]), np.array([self.width / 2]), other))
         spans = (rows, self.height), (cols, self.width)
-        return all(axis.max() > -margin_px and axis.min() < side + margin_px for axis, side in spans)
+        near = all(axis.max() > -margin_px and axis.min() < side + margin_px for axis, side in spans)
+        return near or bool(((middle > 0) & (middle < other.shape)).all())
 
     def coarser(self, factor: int) -> "Grid":
         """The grid whose pixels are `factor` by `factor` of these, from the same corner."""

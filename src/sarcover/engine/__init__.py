@@ -33,7 +33,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Engine:
-    """How work is run. None of it changes a result."""
+    """How work is run. None of it changes a result, but for the rounding of a network's sums."""
 
     workers: int
     block_px: int = 512
@@ -41,6 +41,7 @@ class Engine:
     cancel: Event | None = None
     executor: Executor | None = None
     stage: str = ""
+    device: str = "auto"
 
     def check(self) -> None:
         if self.cancel is not None and self.cancel.is_set():
@@ -67,10 +68,13 @@ def running(**changes: Any) -> Iterator[None]:
 
     `workers` is the number of threads, and `block_px` the side of a block. `progress` is called with a
     `Progress`. Setting the `cancel` event raises `CancelledError`. An `executor` replaces the threads.
+    `device` is where networks run: auto, cpu or cuda.
     """
     engine = replace(current(), **{key: value for key, value in changes.items() if value is not None})
     if engine.workers < 1 or engine.block_px < 1:
         raise SettingError(f"Workers ({engine.workers}) and block size ({engine.block_px}) must both be 1 or more.")
+    if engine.device not in ("auto", "cpu", "cuda"):
+        raise SettingError(f"--device {engine.device} is not available. Use auto, cpu or cuda.")
     token = _engine.set(engine)
     try:
         yield

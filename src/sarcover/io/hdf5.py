@@ -1,7 +1,5 @@
 """HDF5 files: their attributes, and one dataset as an image."""
 
-import shutil
-import tempfile
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,24 +8,15 @@ import numpy as np
 from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.core.window import Window
-from sarcover.io.atomic import write_failure
 from sarcover.io.package import Package
 from sarcover.io.stored import Stored, StoredBand
 
 
 def open_hdf5(package: Package, file: PurePosixPath) -> Any:
-    """An h5py.File. One in a zip is unpacked first, since HDF5 is read in no order."""
+    """An h5py.File."""
     import h5py
 
-    if not package.zipped:
-        return h5py.File(package.path / file, "r")
-    try:
-        copy = tempfile.TemporaryFile(prefix="sarcover-")  # noqa: SIM115
-        with package.open(file) as stream:
-            shutil.copyfileobj(stream, copy)
-    except OSError as error:
-        raise write_failure("a temporary file, in the folder that TMPDIR names", error.strerror) from error
-    return h5py.File(copy, "r")
+    return h5py.File(package.on_disk(file), "r")
 
 
 def child(group: Any, name: str) -> Any:

@@ -2,21 +2,31 @@
 
 import json
 import os
+import shutil
+import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from threading import Lock
 from typing import IO, Any
 from xml.etree import ElementTree
 
+from isal import isal_zlib
+
 from sarcover.core.errors import InputError
+from sarcover.io.atomic import check_room, write_failure
 from sarcover.io.raster_file import RasterFile
+from sarcover.io.stored import Stored
 
 MOST_FILES = 20_000
-LIMIT_BYTES = 64 * 2**20
-_ZIP_ERRORS = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
+LIMIT_BYTES, CHUNK_BYTES = 64 * 2**20, 2**20
+_ZIP_ERRORS: Any = zipfile.BadZipFile, zlib.error, isal_zlib.error, EOFError, NotImplementedError, RuntimeError
 
 
 class Package:
@@ -38,6 +48,8 @@ class Package:
         self._names = {file: name for file, name in zip(files, names, strict=True) if not file.name.startswith(".")}
         self.files = sorted(self._names)
         self._opened: dict[PurePosixPath, RasterFile] = {}
+        self._scratch: str | None = None
+        self._lock = Lock()
 
     def ending(self, *endings: str) -> list[PurePosixPath]:
         return [file for file in self.files if file.name.lower().endswith(endings)]
@@ -62,6 +74,7 @@ class Package:
         return json.loads(self._whole(file))
 
     def tiff(self, file: PurePosixPath) -> RasterFile:
+        """A TIFF for its tags and grid."""
         if file not in self._opened:
             path, member = (self.path, str(file)) if self.zipped else (self.path / file, None)
             self._opened[file] = RasterFile(path, member, "GTiff")
@@ -80,16 +93,35 @@ class Package:
             return file.suffix.lower() in (".tif", ".tiff") and "sarcover_version" in self.tiff(file).tags
         return False
 
-    @property
-    def unverified(self) -> list[PurePosixPath]:
-        """The TIFFs opened in a zip. GDAL passes over a wrong checksum, and gives the damaged pixels."""
-        return list(self._opened) if self.zipped else []
+    def image(self, file: PurePosixPath) -> RasterFile:
+        """A TIFF whose pixels are to be read."""
+        return RasterFile(self.on_disk(file), None, "GTiff") if self.zipped else self.tiff(file)
 
-    def verify(self, file: PurePosixPath) -> None:
-        """Read a file to its end, where its checksum is tested."""
-        with self.open(file) as stream:
-            while stream.read(2**20):
-                pass
+    def whole(self, image: Stored) -> Stored:
+        """As `image`, for one that is open already."""
+        return next((self.image(file) for file, opened in self._opened.items() if opened is image), image)
+
+    def on_disk(self, file: PurePosixPath) -> Path:
+        """A file in a zip is unpacked, for as long as the package lives.
+
+        A deflated stream can be read only from its start, so this one pass costs no more than reaching any area in it.
+        It also tests the checksum, which GDAL would pass over.
+        """
+        if not self.zipped:
+            return self.path / file
+        try:
+            with self._lock:
+                if self._scratch is None:
+                    self._scratch = tempfile.mkdtemp(prefix="sarcover-")
+                    weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+            target = Path(tempfile.mkdtemp(dir=self._scratch), file.name)
+            with self._zip() as archive:
+                check_room(target, (entry := archive.getinfo(self._names[file])).file_size)
+                with target.open("wb") as unpacked:
+                    unpacked.writelines(_inflated(archive, entry))
+        except OSError as error:
+            raise write_failure(f"{file.name} to the folder that TMPDIR names", error.strerror or error) from error
+        return target
 
     @contextmanager
     def interpreting(self, file: PurePosixPath) -> Iterator[None]:
@@ -112,6 +144,26 @@ class Package:
                 yield archive
         except _ZIP_ERRORS as error:
             raise InputError(f"{self.path} is a truncated or damaged zip ({error}). Download it again.") from error
+
+
+def _inflated(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    """A member's bytes. ISA-L inflates about three times as fast as zlib, so it is given them as they are stored."""
+    if entry.compress_type != zipfile.ZIP_DEFLATED:
+        with archive.open(entry) as stream:
+            yield from iter(partial(stream.read, CHUNK_BYTES), b"")
+        return
+    stored, inflater, size, checksum = copy(entry), isal_zlib.decompressobj(-15), 0, 0
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del stored.CRC
+    with archive.open(stored) as stream:
+        while not inflater.eof and size <= entry.file_size:
+            packed = inflater.unconsumed_tail or stream.read(CHUNK_BYTES)
+            if not (part := inflater.decompress(packed, 4 * CHUNK_BYTES)) and not packed:
+                break
+            size, checksum = size + len(part), isal_zlib.crc32(part, checksum)
+            yield part
+    if (size, checksum) != (entry.file_size, entry.CRC):
+        raise zipfile.BadZipFile(f"Bad CRC-32 for file {entry.filename!r}")
 
 
 def is_zip(path: Path) -> bool:

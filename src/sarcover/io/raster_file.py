@@ -43,16 +43,16 @@ class RasterFile(Stored):
         with self._dataset() as dataset:
             self._describe(dataset)
             self._check_length(dataset)
-        # In a zip, reading to the end also tests the checksum.
-        self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
+        if member is None:
+            self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RasterFile, self._given
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         area = (window.row, window.bottom), (window.col, window.right)
-        # Strips span the image, and a zip is one stream, so one handle decodes each once for every block beside it.
-        with self._lock if self._striped or self._given[1] else nullcontext(), self._dataset() as dataset:
+        # Strips span the image, so one handle decodes each once for every block beside it.
+        with self._lock if self._striped else nullcontext(), self._dataset() as dataset:
             values = dataset.read(self._indexes, window=area)
             if not self.has_mask:
                 return np.ma.MaskedArray(values)

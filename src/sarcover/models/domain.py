@@ -41,6 +41,8 @@ class Domain(Settings):
     looks: tuple[float, ...]
     levels_db: tuple[tuple[float, ...], ...]
     calibration: str | None = None
+    denoised: bool | None = None
+    iceye_factor: str | None = None
 
     @classmethod
     def of(cls, scenes: Sequence[Scene]) -> "Domain":
@@ -53,6 +55,7 @@ class Domain(Settings):
             pixel_size_m=max((scene.grid.pixel_size_m or 0 for scene in scenes), default=0) or None,
             speckle_filter=next((scene.speckle_filter for scene in scenes if scene.speckle_filter), None),
             calibration=next((scene.calibration for scene in scenes if scene.calibration), None),
+            **{key: first.raster.tags.get(key) for key in ("denoised", "iceye_factor")},
             looks=[band.looks for band in first.bands],
             levels_db=first.levels_db.tolist(),
         )
@@ -63,7 +66,7 @@ class Domain(Settings):
         Training scenes may differ in brightness as much as their ground does.
         """
         scene.require_pixels()
-        scene = self._match_bands(scene, force)
+        scene = self.match_bands(scene, force)
         size_m, factor = scene.grid.pixel_size_m, 1
         if size_m and self.pixel_size_m and self.pixel_size_m > SIZE_TOLERANCE * 1.01 * size_m:
             factor = round(self.pixel_size_m / size_m)
@@ -91,7 +94,7 @@ class Domain(Settings):
             raise MismatchError(
                 f"{name} has the bands {', '.join(polarisations)}, but the model needs {', '.join(self.bands)}. "
                 f"Train a "
-                "model on these bands."
+                "model on these bands, or give the whole product."
             )
         if (problem := self._other_radar(name, radar_band)) and not force:
             raise MismatchError(f"{problem} --force goes ahead all the same.")
@@ -105,7 +108,7 @@ class Domain(Settings):
             )
         return None
 
-    def _match_bands(self, scene: Scene, force: bool) -> Scene:
+    def match_bands(self, scene: Scene, force: bool) -> Scene:
         names, wanted = scene.raster.names, ", ".join(self.bands)
         if _named(names) and _named(self.bands):
             position = {name.casefold(): index for index, name in enumerate(names)}
@@ -199,6 +202,11 @@ class Domain(Settings):
             note(
                 f"The model's training data had been through the speckle filter {self.speckle_filter}, and "
                 f"{scene.name} has not."
+            )
+        if self.denoised is not None and scene.raster.tags.get("denoised") == str(not self.denoised).lower():
+            note(
+                f"Thermal noise was removed from only one of {scene.name} and the training data, so dark ground "
+                f"differs."
             )
         if self.pixel_size_m and not scene.grid.pixel_size_m:
             note(f"{scene.name} has no pixel size to check against the model's {self.pixel_size_m:.3g} m.")

@@ -59,6 +59,10 @@ class Examples:
             tuple(layer.recoded(legend, own) for (_, layer), own in zip(kept, positions, strict=True)),
         )
 
+    def with_bands(self, other: Domain, force: bool) -> "Examples":
+        """The same with another model's bands, in its order."""
+        return Examples.of([other.match_bands(entry.scene, force) for entry in self.scenes], self.labels, force)
+
     @property
     def legend(self) -> Legend:
         return self.labels[0].legend
@@ -71,13 +75,20 @@ class Examples:
         """The labels on ground where the scene has values."""
         return [layer.where(entry.scene.valid.read) for entry, layer in zip(self.scenes, self.labels, strict=True)]
 
+    def on_working_grids(self) -> list[ClassMap]:
+        """The usable labels, on the model's own pixels."""
+        return [
+            layer if entry.factor == 1 else layer.on(entry.working.grid)
+            for entry, layer in zip(self.scenes, self.usable(), strict=True)
+        ]
+
     def counts(self) -> np.ndarray:
         """The number of usable pixels of each class."""
         return np.sum([layer.counts() for layer in self.usable()], axis=0)
 
-    def gaps_px(self, features: Features) -> list[int]:
+    def gaps_px(self, gap_px: int) -> list[int]:
         """The gap between training and test ground, in each scene's own pixels."""
-        return [features.gap_px * entry.factor for entry in self.scenes]
+        return [gap_px * entry.factor for entry in self.scenes]
 
     def require_two_classes(self, counts: np.ndarray, where: str = "where the scene has values") -> None:
         present = [entry.name for entry, count in zip(self.legend, counts, strict=True) if count]

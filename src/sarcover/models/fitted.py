@@ -1,6 +1,6 @@
 """What training leaves behind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import distributions
 from platform import python_version
 from typing import Any
@@ -14,7 +14,9 @@ from sarcover.core.notes import note
 from sarcover.core.version import __version__
 from sarcover.models.domain import Domain
 from sarcover.models.examples import Examples
-from sarcover.models.learner import Learnt, Training
+from sarcover.models.learner import Learnt, PixelLearner, Training
+from sarcover.models.network import Network
+from sarcover.models.network_fitting import fit_network, learnable
 from sarcover.models.recipe import Recipe
 from sarcover.radar.survey import percentiles
 from sarcover.units.sampling import Sample
@@ -41,14 +43,24 @@ class Fitted:
     record: dict[str, Any]
 
 
-def fit(recipe: Recipe, examples: Examples, seed: int) -> Fitted:
-    """Draw pixels, fit the grey levels to them, work out their features and train the learner."""
-    sample = examples.sample(recipe.sampling.samples, seed)
+def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = None) -> Fitted:
+    """Draw pixels, fit the grey levels to them, work out their features and train the learner.
+
+    A network may start from an `earlier` one, whose grey levels it then keeps.
+    """
+    learner, sample = recipe.learner, examples.sample(recipe.sampling.samples, seed)
     examples.require_two_classes(sample.counts)
+    if isinstance(learner, Network):
+        sample = replace(sample, pixels=sample.pixels[learnable(learner, examples, sample.counts)[sample.classes]])
     edges, levels_db = examples.fit_levels(sample, recipe.features)
+    edges = earlier.grey_edges if earlier else edges
     present, training = gather_training(recipe, examples, sample, edges, seed)
-    table, classes = training.table, training.classes
-    scorer, importance = recipe.learner.fit(training)
+    table, classes, run = training.table, training.classes, dict[str, Any]()
+    scorer: Learnt
+    if isinstance(learner, PixelLearner):
+        scorer, importance = learner.fit(training)
+    else:
+        scorer, importance, run = fit_network(recipe, examples, present, table, edges, seed, earlier)
     absent = [entry.name for entry, count in zip(examples.legend, sample.counts, strict=True) if not count]
     if absent:
         note(f"No pixel is labelled {listing(absent)}, so the model will never map that.")
@@ -59,7 +71,8 @@ def fit(recipe: Recipe, examples: Examples, seed: int) -> Fitted:
         "labelled_pixels": sample.counts.tolist(),
         "samples": len(classes),
         "simulated": any(entry.scene.raster.tags.get("simulated") for entry in examples.scenes),
-        "versions": versions(),
+        "versions": versions(networks=bool(run)),
+        **run,
     }
     return Fitted(
         examples.legend,
@@ -91,8 +104,9 @@ def _histogram(values: np.ndarray, classes: np.ndarray, low: float, high: float)
     return counts.reshape(-1, HISTOGRAM_BINS).astype(np.int32)
 
 
-def versions() -> dict[str, str]:
+def versions(networks: bool = False) -> dict[str, str]:
     """The releases that a result depends on."""
     names = "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "rasterio"
-    libraries = {name: found.version for name in names for found in distributions(name=name)}
+    deep = ("torch", "timm", "segmentation-models-pytorch") if networks else ()
+    libraries = {name: found.version for name in (*names, *deep) for found in distributions(name=name)}
     return {"sarcover": __version__, "python": python_version(), **libraries, "gdal": rasterio.__gdal_version__}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sarcover.features.definition import Features
-from sarcover.models.learner import Learner, Training
+from sarcover.models.learner import PixelLearner, Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class GammaClasses:
                 raise ValueError("a class mean is out of range")
 
 
-class Gamma(Learner):
+class Gamma(PixelLearner):
     kind = "gamma"
     memorises = False
 

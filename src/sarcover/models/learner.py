@@ -21,8 +21,8 @@ class Training(NamedTuple):
     seed: int
 
 
-class Learnt(Scorer, Protocol):
-    """A scorer that can be saved."""
+class Learnt(Protocol):
+    """What training leaves, as it is saved."""
 
     def arrays(self) -> dict[str, np.ndarray]: ...
 
@@ -30,25 +30,42 @@ class Learnt(Scorer, Protocol):
         """Raise ValueError unless the arrays are safe to predict with."""
 
 
+class LearntScorer(Learnt, Scorer, Protocol):
+    """One that scores each pixel from its own features."""
+
+
 class Learner(Settings, ABC):
     kind: ClassVar[str]
     # Whether it can learn single places by heart, so that a segment could carry their labels to test ground.
     memorises: ClassVar[bool] = True
 
+    @property
+    def gap_px(self) -> int:
+        """How far to keep training from test ground, beyond what its features ask."""
+        return 0
+
+    @property
+    def uses_segments(self) -> bool:
+        return False
+
     def training_features(self, features: Features) -> Features:
         return features
 
     @abstractmethod
-    def fit(self, training: Training) -> tuple[Learnt, np.ndarray]:
-        """What was learnt, and each feature's importance on any scale."""
+    def restore(self, arrays: dict[str, np.ndarray]) -> Learnt: ...
+
+
+class PixelLearner(Learner):
+    """It learns from a table of pixels."""
 
     @abstractmethod
-    def restore(self, arrays: dict[str, np.ndarray]) -> Learnt: ...
+    def fit(self, training: Training) -> tuple[LearntScorer, np.ndarray]:
+        """What was learnt, and each feature's importance on any scale."""
 
     @abstractmethod
     def propose(self, random: np.random.Generator) -> dict[str, Any]:
         """Settings for a search to try."""
 
-    def for_search(self) -> "Learner":
+    def for_search(self) -> "PixelLearner":
         """A cheaper learner that ranks settings in the same order."""
         return self

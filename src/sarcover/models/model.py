@@ -3,7 +3,7 @@
 import html
 import json
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,21 @@ import numpy as np
 from sarcover.core.errors import SettingError
 from sarcover.core.legend import Legend
 from sarcover.features.stack import FeatureStack, feature_names
-from sarcover.io.atomic import PathLike
+from sarcover.io.atomic import PathLike, atomic
 from sarcover.labels.zones import read_zones
 from sarcover.models import saved
+from sarcover.models.allowance import allowed
 from sarcover.models.domain import Conformed
 from sarcover.models.examples import Examples
 from sarcover.models.fitted import Fitted, fit
+from sarcover.models.lessons import Standardised
+from sarcover.models.network import Network, Trained, require_deep
+from sarcover.models.network_fitting import following
 from sarcover.models.prediction import Prediction
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import MODEL_TAG
+from sarcover.rasters.raster import Raster
+from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
 from sarcover.units.pixels import Pixels, Units
 from sarcover.units.pooling import PooledSegments, PooledZones
@@ -36,6 +42,8 @@ class Model:
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**32:
             raise SettingError(f"The seed {self.seed} should be from 0 to {2**32 - 1}.")
+        if self._fitted is None and (earlier := self._earlier()):
+            self.recipe = following(self.recipe, earlier.recipe)
 
     @classmethod
     def preset(cls, name: str = "default", seed: int = 0, **settings: Any) -> "Model":
@@ -52,14 +60,40 @@ class Model:
         return cls(*saved.load(path))
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        saved.save(path, self.recipe, self.seed, self.fitted, overwrite)
+        saved.save(path, self._settled, self.seed, self.fitted, overwrite)
 
-    def fit(self, scenes: Any, labels: Any = None, force: bool = False) -> "Model":
+    def export(self, path: PathLike, overwrite: bool = False) -> float:
+        """Write a network as ONNX. Returns how far ONNX Runtime's probabilities are from torch's, at most."""
+        if not isinstance(trained := self.fitted.scorer, Trained):
+            raise SettingError(f"Only a network can be exported, and this is a {self.recipe.preset} model.")
+        require_deep("Export", ("torch", "segmentation_models_pytorch", "onnxscript", "onnxruntime"))
+        from sarcover.models.nets.export import export_onnx
+
+        classes = [self.legend.to_json()["classes"][position] for position in self.fitted.classes]
+        described = {"features": self.feature_names, "classes": classes, "settings": self._settled.settings()}
+        with atomic(path, overwrite) as draft:
+            return export_onnx(trained, draft, {key: json.dumps(value) for key, value in described.items()})
+
+    def check(self) -> None:
+        """Refuse at once what training would refuse later, such as an absent library or weights that cannot be had."""
+        if isinstance(self.recipe.learner, Network):
+            require_deep(f"The preset {self.recipe.preset}")
+            from sarcover.models.nets.training import check
+
+            check(self.recipe.learner)
+
+    def fit(self, scenes: Any, labels: Any = None, force: bool = False, checkpoints: PathLike | None = None) -> "Model":
         """Train on a scene and its labels, or on lists of both, and return this model.
 
-        `force` accepts training scenes that are unlike one another.
+        `force` accepts training scenes that are unlike one another. A network keeps its state in the folder
+        `checkpoints` while it trains, and resumes from there if it was stopped.
         """
-        self._fitted = fit(self.recipe, Examples.of(scenes, labels, force), self.seed)
+        with allowed(self.max_minutes, checkpoints=checkpoints):
+            self.check()
+            earlier, examples = self._earlier(), Examples.of(scenes, labels, force)
+            if earlier:
+                examples = examples.with_bands(earlier.fitted.domain, force)
+            self._fitted = fit(self.recipe, examples, self.seed, earlier.fitted if earlier else None)
         return self
 
     def predict(self, scene: Any, force: bool = False, zones: Any = None) -> Prediction:
@@ -77,8 +111,10 @@ class Model:
         )
 
     def _units(self, scene: Conformed, zones: Any) -> Units:
-        features, pooling, scorer = self.recipe.features, self.recipe.pooling, self.fitted.scorer
-        stack = FeatureStack(scene.working, features, self.fitted.grey_edges)
+        features, pooling, stack = self.recipe.features, self.recipe.pooling, self.inputs(scene.working)
+        scorer: Any = self.fitted.scorer
+        if isinstance(trained := scorer, Trained):
+            stack, scorer = trained.settings.view(trained, stack, scene.working, features), trained.settings.scorer
         # Whatever the scorer sets up at its first call is done now, or every worker would do it at once.
         scorer.classify(np.empty((len(stack.bands), 0), np.float32))
         units: Units = Pixels(stack, scorer)
@@ -90,6 +126,29 @@ class Model:
             numbers = read_zones(zones, scene.scene.grid, scene.working.grid)
             units = PooledZones(stack, scorer, numbers, units, scene.working.valid.read)
         return units
+
+    def inputs(self, scene: Scene) -> Raster:
+        """The features of a scene that has the model's bands and pixels, as its learner takes them."""
+        stack, learnt = FeatureStack(scene, self.recipe.features, self.fitted.grey_edges), self.fitted.scorer
+        return Standardised(stack, learnt.scaling) if isinstance(learnt, Trained) else stack
+
+    def _earlier(self) -> "Model | None":
+        start = self.recipe.learner.start if isinstance(self.recipe.learner, Network) else None
+        return Model.load(start) if start else None
+
+    @property
+    def _settled(self) -> Recipe:
+        """The recipe, with what a network chose to suit its labels."""
+        learnt = self._fitted and self._fitted.scorer
+        return replace(self.recipe, learner=learnt.settings) if isinstance(learnt, Trained) else self.recipe
+
+    @property
+    def is_network(self) -> bool:
+        return isinstance(self.recipe.learner, Network)
+
+    @property
+    def max_minutes(self) -> float | None:
+        return self.recipe.learner.max_minutes if isinstance(self.recipe.learner, Network) else None
 
     @property
     def fitted(self) -> Fitted:
@@ -114,7 +173,7 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """The settings and, once fitted, what the model knows and was trained on, as plain JSON."""
-        description = {"preset": self.recipe.preset, "seed": self.seed, "settings": self.recipe.settings()}
+        description = {"preset": self.recipe.preset, "seed": self.seed, "settings": self._settled.settings()}
         if self._fitted is None:
             return description
         return description | {

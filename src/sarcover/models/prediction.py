@@ -11,13 +11,14 @@ from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.tiles import TILE_PX, TileStore
 from sarcover.models.domain import Conformed
 from sarcover.models.fitted import Fitted
+from sarcover.models.network import Trained
 from sarcover.rasters.classmap import NO_CLASS, SUFFIXES, ClassMap, StoredMap
 from sarcover.rasters.raster import Band, Raster
 from sarcover.units.pixels import Units
 
 
 class Prediction(ClassMap):
-    """Every pixel that has a value in each band gets a class, and no other.
+    """Every pixel that has a value in each band gets a class, unless the model is one that can be uncertain.
 
     The units lie on the model's own pixel size. Where the scene is finer, each of theirs is painted on many.
     """
@@ -25,6 +26,7 @@ class Prediction(ClassMap):
     def __init__(self, fitted: Fitted, scene: Conformed, units: Units, tags: Mapping[str, str]) -> None:
         self.scene, self.factor, self.units, self.tags = scene.scene, scene.factor, units, tags
         self.grid, self.legend, self.name = self.scene.grid, fitted.legend, f"the map of {self.scene.name}"
+        self.can_be_uncertain = isinstance(fitted.scorer, Trained) and fitted.scorer.settings.scorer.dominance > 0
         self.positions = np.append(fitted.classes, np.int16(NO_CLASS))
 
     def read(self, window: Window) -> np.ndarray:
@@ -36,6 +38,14 @@ class Prediction(ClassMap):
     def read_with_scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         classes, scores = self.units.scores(self._coarse(window))
         return self._enlarge(self.positions[classes], window, NO_CLASS), self._enlarge(scores, window, np.nan)
+
+    def uncertain_pixels(self, counts: np.ndarray) -> int | None:
+        """How many pixels have values and no class, given the `counts` of the classes. None if there never are any."""
+        if not self.can_be_uncertain:
+            return None
+        return sum(
+            int(own.sum()) for _, own in engine.blocks(self.scene.valid.read, self.grid.window, "Counting")
+        ) - int(counts.sum())
 
     @property
     def scores(self) -> Raster:

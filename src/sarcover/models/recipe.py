@@ -10,13 +10,17 @@ from sarcover.core.settings import Settings
 from sarcover.features.definition import Features
 from sarcover.io.atomic import PathLike
 from sarcover.io.tables import open_text
+from sarcover.models.block_cnn import BlockCnn
 from sarcover.models.gamma import Gamma
 from sarcover.models.learner import Learner
 from sarcover.models.tree_learners import Boosting, ExtraTrees, Forest
+from sarcover.models.unet import Unet
 from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
-LEARNERS: dict[str, type[Learner]] = {learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma)}
+LEARNERS: dict[str, type[Learner]] = {
+    learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma, Unet, BlockCnn)
+}
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "default": (
         "extra-trees",
@@ -30,6 +34,17 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
         "gamma",
         {"features": "mean", "mean_window": 1, "unit": "segments", "passes": 5, "largest_segment_px": 10**6},
     ),
+    "unet": ("unet", {"features": "db", "speckle": "none"}),
+    "unet-paper": (
+        "unet",
+        {
+            "features": "db",
+            **{"encoder": "resnest26d", "weights": "imagenet", "stages": 5, "crop_px": 256, "tile_px": 512},
+            **{"batch": 32, "rate": 1e-3, "schedule": "step", "weight_decay": 0, "epochs": 100},
+            **{"augment": "none", "held_out": 0},
+        },
+    ),
+    "block-cnn": ("block-cnn", {"features": "db", "speckle": "none"}),
 }
 PARTS = "features", "sampling", "pooling", "learner"
 # Settings that matter only with one of these feature groups, or with pooling.
@@ -50,6 +65,10 @@ _ALIASES = {
     "learning_rate": "rate",
     "class_weight": "class_weights",
     "window": "mean_window",
+    "lr": "rate",
+    "batch_size": "batch",
+    "crop": "crop_px",
+    "block": "block_px",
 }
 
 
@@ -118,13 +137,19 @@ class Recipe:
     def uses(self, key: str) -> bool:
         """Whether the setting makes any difference to it."""
         in_use = {*self.features.features, *(["segments", "pooling"] if self.pooling.unit != "pixels" else [])}
+        in_use |= {"segments"} if self.learner.uses_segments else set()
         needed = _NEEDS.get("glcm" if key.startswith("glcm_") else key)
         return self.takes(key) and (needed is None or bool(needed & in_use))
 
     @property
     def leaks_by_segment(self) -> bool:
         """Whether a segment could carry what was learnt on one of its pixels to another."""
-        return self.learner.memorises and ("segments" in self.features.features or self.pooling.unit != "pixels")
+        return self.learner.memorises and self.uses("fineness")
+
+    @property
+    def gap_px(self) -> int:
+        """How far to keep training from test ground."""
+        return max(self.features.gap_px, self.learner.gap_px)
 
 
 def _with(settings: Mapping[str, Any], *parts: Settings) -> list[Any]:

@@ -12,7 +12,7 @@ from sarcover import engine
 from sarcover.kernels.trees import Trees
 from sarcover.models import conversion
 from sarcover.models.ensemble import Ensemble, fit_bins, to_bins
-from sarcover.models.learner import Learner, Training
+from sarcover.models.learner import PixelLearner, Training
 
 # Trees are grown in batches with seeds of their own, so that the number of workers changes none of them.
 BATCH_TREES = 10
@@ -21,7 +21,7 @@ SAMPLES_PER_THREAD = 20_000
 Grown = tuple[list[conversion.Tree], np.ndarray, np.ndarray]
 
 
-class TreeLearner(Learner):
+class TreeLearner(PixelLearner):
     quantile_bins: ClassVar[int] = 159
 
     def fit(self, training: Training) -> tuple[Ensemble, np.ndarray]:

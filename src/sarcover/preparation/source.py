@@ -86,6 +86,8 @@ def _of_product(product: Product, options: Preparation, given: SceneOptions) -> 
     keys = "mission", "start_time", "radar_band", "orbit_direction", "relative_orbit", "look_side"
     tags = {key: str(value) for key in keys if (value := getattr(product.acquisition, key))}
     tags |= {"products": product.name, "calibration": options.quantity}
+    if product.has_noise_tables:
+        tags["denoised"] = str(options.denoise).lower()
     if product.factor_in_doubt:
         product.factor_gives = tags["iceye_factor"] = options.iceye_factor or product.factor_gives
         if not options.iceye_factor:
@@ -102,8 +104,6 @@ def _of_product(product: Product, options: Preparation, given: SceneOptions) -> 
         calibration = "beta0" if options.flatten else options.quantity
         opening = partial(product.channel, calibration=calibration, denoise=options.denoise)
         channels = dict(zip(names, engine.run(opening, names, "Opening"), strict=True))
-        if unverified := product.package.unverified:
-            list(engine.run(product.package.verify, unverified, "Checking the zip"))
         return _Calibrated(product.grid, channels, product.border(channels) if options.denoise else None, given.looks)
 
     return Source(

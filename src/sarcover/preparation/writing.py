@@ -24,6 +24,7 @@ from sarcover.radar.looks import estimate_looks
 from sarcover.radar.survey import survey
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.products.finding import refuse_product
 
 
 def prepare(product: Any, output: PathLike | None = None, *, overwrite: bool = False, **options: Any) -> Scene:
@@ -60,6 +61,8 @@ def plan(
     """Check everything, and set up the chain. `hint` gives, for a longitude near it, an area that is enough."""
     if not products:
         raise SettingError("Give at least one product.")
+    if options.like and like is None:
+        refuse_product(options.like)
     if (options.like and not (like := like or RasterFile(options.like).grid).pixel_size_m) or (
         like and like.control_points
     ):

@@ -21,6 +21,7 @@ from sarcover.io.polygons import write_polygons
 from sarcover.io.stored import StoredBand
 from sarcover.io.tiles import TileStore
 from sarcover.rasters import views
+from sarcover.rasters.nearest import nearest
 
 NO_CLASS = -1
 LEGEND_TAG, MODEL_TAG = "sarcover_legend", "sarcover_model"
@@ -50,6 +51,10 @@ class ClassMap(ABC):
     def where(self, mask: Callable[[Window], np.ndarray]) -> "ClassMap":
         """Only the ground on which `mask` of a window is true."""
         return _Masked(self, mask)
+
+    def on(self, grid: Grid) -> "ClassMap":
+        """The same ground on another grid, by nearest neighbour."""
+        return _Regridded(self, grid)
 
     def cached(self) -> "ClassMap":
         """A map that works out each pixel once and keeps it, compressed, in memory."""
@@ -214,6 +219,15 @@ class _Recoded(_View):
 
     def read_where(self, window: Window, wanted: np.ndarray) -> np.ndarray:
         return self.positions[self.source.read_where(window, wanted)]
+
+
+class _Regridded(_View):
+    def __init__(self, source: ClassMap, grid: Grid) -> None:
+        super().__init__(source)
+        self.grid = grid
+
+    def read(self, window: Window) -> np.ndarray:
+        return nearest(self.source.read, self.source.grid, self.grid, window, np.int16(NO_CLASS))
 
 
 class _Masked(_View):

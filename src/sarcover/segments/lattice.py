@@ -70,14 +70,14 @@ class Segmentation:
 
     def segment(self, core: Window, variant: int = 0) -> tuple[Window, np.ndarray, np.ndarray, np.ndarray]:
         """A tile's extent, its power there, and what `partition` makes of that. Nothing is kept."""
-        extent = self._extent(core)
+        extent = self.extent(core)
         power = self.raster.read(extent)
         if np.isnan(power).any(axis=0).all():
             return extent, power, np.full(extent.shape, -1, np.int32), np.empty((len(THRESHOLDS), 0), np.int32)
         return extent, power, *partition(power, self.evidence, self.largest_px, variant)
 
     def tile(self, core: Window, variant: int = 0) -> Tile:
-        return Tile(self._extent(core), *self._spool.get((core, variant), partial(self._make, core, variant)))
+        return Tile(self.extent(core), *self._spool.get((core, variant), partial(self._make, core, variant)))
 
     def links(self, core: Window) -> list[Link]:
         """Two tiles' segments match where each holds most of the other, on the ground that both tiles see."""
@@ -105,7 +105,7 @@ class Segmentation:
 
         return self._spool.get((core, "whole"), make)[0]
 
-    def _extent(self, core: Window) -> Window:
+    def extent(self, core: Window) -> Window:
         return core.grow(HALO_PX).clip(self.grid.window)
 
     def _make(self, core: Window, variant: int) -> list[np.ndarray]:

@@ -11,7 +11,17 @@ RADAR_BANDS = {"P": 1, "L": 2, "S": 4, "C": 8, "X": 12, "Ku": 18, "K": 27, "Ka":
 
 CALIBRATIONS = "sigma0", "beta0", "gamma0", "flattened gamma0"
 
-_CARRIED = "simulated", "products", "mission", "start_time", "orbit_direction", "relative_orbit", "look_side"
+_CARRIED = (
+    "simulated",
+    "denoised",
+    "iceye_factor",
+    "products",
+    "mission",
+    "start_time",
+    "orbit_direction",
+    "relative_orbit",
+    "look_side",
+)
 _UNIT_TAGS = "quantity", "units", "unit", "sar_units"
 _UNIT_WORDS = {
     "db": {"db", "decibel", "decibels"},

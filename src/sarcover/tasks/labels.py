@@ -37,16 +37,23 @@ def run(request: Labels) -> Outcome:
     return Outcome({"output": str(request.output), **data}, f"Wrote {request.output}.\n\n{table}")
 
 
-def describe_classes(classes: ClassMap, counts: np.ndarray, rest: str) -> tuple[dict[str, Any], str]:
-    """Each class's pixels, and those with no class under the name `rest`."""
+def describe_classes(
+    classes: ClassMap, counts: np.ndarray, rest: str, uncertain: int | None = None
+) -> tuple[dict[str, Any], str]:
+    """Each class's pixels, and those with no class under the name `rest`, but for the `uncertain` ones."""
     total = classes.grid.height * classes.grid.width
     entries = [
         entry._asdict() | {"pixels": count} for entry, count in zip(classes.legend, counts.tolist(), strict=True)
     ]
-    blank = total - int(counts.sum())
-    rows = [*((entry["id"], entry["name"], entry["pixels"]) for entry in entries), ("", f"({rest})", blank)]
+    blanks = ({} if uncertain is None else {"uncertain": uncertain}) | {
+        rest: total - int(counts.sum()) - (uncertain or 0)
+    }
+    rows = [
+        *((entry["id"], entry["name"], entry["pixels"]) for entry in entries),
+        *(("", f"({name})", count) for name, count in blanks.items()),
+    ]
     table = text_table(
         ["Id", "Class", "Pixels", "Share"],
         [[id, name, f"{count:,}", f"{count / total:.1%}"] for id, name, count in rows],
     )
-    return {"classes": entries, f"{rest}_pixels": blank}, table
+    return {"classes": entries, **{f"{name}_pixels": count for name, count in blanks.items()}}, table

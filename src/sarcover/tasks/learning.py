@@ -8,7 +8,9 @@ from typing import Any
 
 from sarcover.assess.validation import Validation
 from sarcover.core.errors import SarcoverError
+from sarcover.core.notes import note
 from sarcover.labels.source import LabelOptions
+from sarcover.models.recipe import Recipe, change_all
 from sarcover.preparation.options import Preparation
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions
@@ -24,12 +26,25 @@ class Learning(Request):
     labels: tuple[Path, ...]
     report: Path | None = None
     settings: dict[str, Any] = {}  # noqa: RUF012
+    epochs: int | None = None
+    max_minutes: float | None = None
     seed: int = 0
     force: bool = False
     validation: Validation = Validation()
     scene_options: SceneOptions = SceneOptions()
     preparation: Preparation = Preparation()
     label_options: LabelOptions = LabelOptions()
+
+    def scheduled(self, recipes: Sequence[Recipe]) -> list[Recipe]:
+        """The recipes, with the epochs and the time limit given to those that are networks."""
+        given = {name: value for name in ("epochs", "max_minutes") if (value := getattr(self, name)) is not None}
+        if not any(recipe.takes("epochs") for recipe in recipes):
+            if "epochs" in given:
+                note("--epochs is for networks, so it has no effect here.")
+            if "max_minutes" in given and not self.validation.tune_minutes:
+                note("--max-minutes bounds only networks and the search of --tune, so it has no effect here.")
+            return list(recipes)
+        return change_all(recipes, given)
 
     def read_scenes(self, output: Path | None) -> list[Scene]:
         """Of a product with no area given, only the ground round its labels is prepared."""

@@ -42,7 +42,7 @@ def run(request: Predict) -> Outcome:
         counts = prediction.write_with_scores(request.output, request.scores, request.overwrite, tags)
     else:
         counts = prediction.write(request.output, request.overwrite, tags)
-    data, table = describe_classes(prediction, counts, "missing")
+    data, table = describe_classes(prediction, counts, "missing", prediction.uncertain_pixels(counts))
     written = " and ".join(str(path) for path in (request.output, request.scores) if path)
     return Outcome(
         {"output": str(request.output), "scores": request.scores and str(request.scores), **data},
@@ -54,15 +54,21 @@ def _suited(request: Predict, domain: Domain, product: Any) -> tuple[SceneOption
     """A product is prepared as the model's training data was, in all that the user left open."""
     asked, defaults = request.preparation, dict[str, Any]()
     if "speckle" not in asked.model_fields_set:
-        defaults["speckle"], defaults["speckle_window"] = SpeckleFilter.recorded(domain.speckle_filter) or (
-            "none",
-            WINDOW_PX,
-        )
+        name, window_px = SpeckleFilter.recorded(domain.speckle_filter) or ("none", WINDOW_PX)
+        defaults |= {"speckle": name, "speckle_window": window_px}
+    if domain.denoised is not None:
+        defaults["denoise"] = domain.denoised
+    if domain.iceye_factor and product.factor_in_doubt:
+        defaults["iceye_factor"] = domain.iceye_factor
     if domain.calibration and not (asked.calibration or asked.flatten):
         flattened = domain.calibration.startswith("flattened")
         defaults |= {"flatten": True} if flattened else {"calibration": domain.calibration}
     if domain.pixel_size_m and domain.pixel_size_m > SIZE_TOLERANCE * product.spacing_m and not asked.like:
-        defaults["resolution"] = float(f"{domain.pixel_size_m:.2g}")
+        # A projection's scale makes a pixel's true size differ a little from the round figure that was asked for.
+        round_m = float(f"{domain.pixel_size_m:.2g}")
+        defaults["resolution"] = (
+            round_m if abs(round_m / domain.pixel_size_m - 1) < 0.003 else float(f"{domain.pixel_size_m:.3g}")
+        )
     bands = {"bands": domain.bands} if set(domain.bands) <= set(product.polarisations) else {}
     domain.check_product(product.name, product.acquisition.radar_band, product.polarisations, request.force)
     return with_defaults(request.scene_options, **bands), with_defaults(asked, **defaults)

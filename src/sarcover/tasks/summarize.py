@@ -5,6 +5,7 @@ from pathlib import Path
 from sarcover.assess.summary import SUFFIXES, summarize
 from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
+from sarcover.sensors.products.finding import refuse_product
 from sarcover.tasks.request import Outcome, Request
 
 
@@ -23,6 +24,7 @@ def run(request: Summarize) -> Outcome:
     options = request.label_options
     if request.output:
         check_output(request.output, request.overwrite, SUFFIXES, keep=[request.raster, request.zones, options.legend])
+    refuse_product(request.raster)
     summary = summarize(request.raster, request.zones, request.kind, pixel_size_m=request.pixel_size_m, **dict(options))
     if request.output:
         summary.write(request.output, request.overwrite)

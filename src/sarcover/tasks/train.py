@@ -11,6 +11,7 @@ from sarcover.core.errors import LabelError, SettingError
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
 from sarcover.labels.reading import read_labels
+from sarcover.models.allowance import allowed
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import Recipe
@@ -24,17 +25,20 @@ class Train(Learning):
     output: Path
     preset: str | None = None
     recipe: Path | None = None
+    start: Path | None = None
 
 
 def run(request: Train) -> Outcome:
     validation = request.validation
     inputs = [*request.scenes, *request.labels, request.recipe, validation.test_area, request.label_options.legend]
-    inputs += request.preparation.inputs
+    inputs += [*request.preparation.inputs, request.start]
     check_output(request.output, request.overwrite, keep=inputs)
     if request.report:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
     model = _unfitted(request)
-    with collect_notes() as notes:
+    checkpoints = request.output.with_name(request.output.name + ".checkpoints") if model.is_network else None
+    with collect_notes() as notes, allowed(model.max_minutes, checkpoints=checkpoints) as allowance:
+        model.check()
         scenes = request.read_scenes(request.output)
         examples = Examples.of(
             scenes, read_labels(request.labels, scenes, **dict(request.label_options)), request.force
@@ -51,8 +55,9 @@ def run(request: Train) -> Outcome:
         else:
             if validation.folds:
                 split = validation.split_for(model, examples)
-                minutes /= split.folds + 1
+                minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1
                 accuracy, _ = validate(model, examples, split, minutes)
+            allowance.fits = 1
             with engine.stage("Final model"):
                 model = (tune(model, examples, minutes=minutes) if minutes else model).fit(examples)
         model.save(request.output, request.overwrite)
@@ -71,11 +76,29 @@ def run(request: Train) -> Outcome:
         **(accuracy.to_json() if accuracy else {}),
     }
     written = " and ".join(str(path) for path in (request.output, request.report) if path)
-    return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\nWrote {written}.")
+    return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\n{_training_text(model)}Wrote {written}.")
+
+
+def _training_text(model: Model) -> str:
+    if not (run := model.fitted.record.get("training")):
+        return ""
+    early = ", and stopped early" if run["stopped_early"] else ""
+    length = f"{run['history'][-1]['epoch']} epochs ({run['steps']:,} steps)"
+    text = f"The network trained for {length} on the {run['device'].upper()}{early}.\n"
+    if blocks := model.fitted.record.get("blocks"):
+        each = ", ".join(f"{name} {count:,}" for name, count in zip(model.legend.names, blocks, strict=True))
+        text += f"Pure blocks: {each}.\n"
+    return text
 
 
 def _unfitted(request: Train) -> Model:
     if request.preset and request.recipe:
         raise SettingError("Give --preset or --recipe, not both. A recipe names its own preset.")
-    recipe = Recipe.read(request.recipe) if request.recipe else Recipe.named(request.preset or "default")
-    return Model(recipe.changed(request.settings), request.seed)
+    start = {"start": request.start} if request.start else {}
+    preset = request.preset or (Model.load(request.start).recipe.preset if request.start else "default")
+    recipe = Recipe.read(request.recipe) if request.recipe else Recipe.named(preset)
+    if start and not recipe.takes("start"):
+        raise SettingError(
+            f"Only a network can start from another, and the preset {recipe.preset} is none. Drop --start."
+        )
+    return Model(request.scheduled([recipe.changed(request.settings | start)])[0], request.seed)

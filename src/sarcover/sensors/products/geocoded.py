@@ -25,7 +25,7 @@ class Geocoded(Product):
                 f"{self.name} has no incidence for each pixel, so {calibration} uses that of its middle, {angle:.1f}°."
             )
             factor *= from_sigma0(calibration, angle) / from_sigma0(self.factor_gives, angle)
-        return Channel(counts_of(image, self.grid.shape), lambda window: np.float32(factor))
+        return Channel(counts_of(self.package.whole(image), self.grid.shape), lambda window: np.float32(factor))
 
     def _hold(self, images: Mapping[str, tuple[Stored | None, float]], stated: Grid | None) -> None:
         """An image's own georeference comes before the stated one, so that one that was cut to an area still works."""

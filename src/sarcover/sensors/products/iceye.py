@@ -107,7 +107,8 @@ class Iceye(Product):
 
     def channel(self, polarisation: str, calibration: str, denoise: bool) -> Channel:
         layout = self._layout
-        counts = counts_of(self._image, layout.shape[::-1] if layout.turned else layout.shape)
+        assert self.file is not None
+        counts = counts_of(self.package.image(self.file), layout.shape[::-1] if layout.turned else layout.shape)
 
         def gain(window: Window) -> Any:
             angles = polyval(np.arange(window.col, window.right), layout.incidence)

@@ -65,6 +65,7 @@ class Product(ABC):
     cautions: Sequence[str] = ()
     # What squared counts times the vendor's factor are, and whether the vendor's documents disagree on that.
     factor_gives, factor_in_doubt = "sigma0", False
+    has_noise_tables = False
 
     @abstractmethod
     def channel(self, polarisation: str, calibration: str, denoise: bool) -> Channel:

@@ -42,6 +42,8 @@ def find(package: Package) -> list[Product]:
 
 
 class Sentinel1(Product):
+    has_noise_tables = True
+
     def __init__(self, package: Package, root: PurePosixPath) -> None:
         self.package, self.name = package, (root.name or package.path.resolve().name).removesuffix(".SAFE")
         self._parts = {
@@ -88,7 +90,7 @@ class Sentinel1(Product):
                 )
             with self.package.interpreting(file := self._parts["noise", polarisation]):
                 tables.add_noise(self.package.xml(file), self.ipf, self.acquisition.mode)
-        counts = counts_of(self.package.tiff(self._parts["measurement", polarisation]), self.grid.shape)
+        counts = counts_of(self.package.image(self._parts["measurement", polarisation]), self.grid.shape)
         return Channel(counts, tables.gain, tables.noise if tables.has_noise else None)
 
     def border(self, channels: dict[str, Channel]) -> Field | None:

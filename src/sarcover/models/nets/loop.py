@@ -1,0 +1,233 @@
+"""The one training loop."""
+
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from math import ceil
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from sarcover import engine
+from sarcover.core.errors import SettingError
+from sarcover.core.notes import logger
+from sarcover.models.allowance import Allowance
+from sarcover.models.lessons import Lessons, balanced_accuracy
+from sarcover.models.nets import hardware
+from sarcover.models.nets.augmentation import Augmentation
+from sarcover.models.nets.checkpoint import Checkpoint, Tensors
+from sarcover.models.nets.schedule import Schedule
+from sarcover.models.network import Network
+from sarcover.rasters.classmap import NO_CLASS
+
+Batch = tuple[torch.Tensor, torch.Tensor]
+# On a GPU, compiling takes a minute or two, so it pays only past this many pixels, and with time to spare.
+COMPILE_PIXELS, COMPILE_S = 1e10, 600
+AHEAD = 4
+IMPORTANCE_PIXELS = 2**17
+
+
+class Trainer:
+    """Every random draw is keyed by its step, so a run that resumes ends where an unbroken one would."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        settings: Network,
+        lessons: Lessons,
+        augmentation: Augmentation,
+        class_weights: np.ndarray,
+        seed: int,
+    ) -> None:
+        self.settings, self.lessons, self.augmentation, self.seed = settings, lessons, augmentation, seed
+        self.device = augmentation.device
+        self.dtype = hardware.quick_type(self.device, settings.precision)
+        self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.class_weights = torch.tensor(class_weights, dtype=torch.float32, device=self.device)
+        groups = [
+            {
+                "params": [own for own in network.parameters() if (own.ndim > 1) == decays],
+                "weight_decay": settings.weight_decay * decays,
+            }
+            for decays in (True, False)
+        ]
+        self.optimiser = torch.optim.AdamW(groups, settings.rate, fused=True)
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
+        self.loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] = self._loss
+
+    def run(self, allowance: Allowance) -> dict[str, Any]:
+        """Train, leave the network with the weights to keep, and return what a report shows of the run."""
+        steps = self.settings.epoch_steps or ceil(self.lessons.crops_per_epoch / self.settings.batch)
+        schedule = Schedule(self.settings, steps, allowance.deadline())
+        checkpoint = Checkpoint(allowance.folder, self._fingerprint())
+        kept, started = self._resume(checkpoint, schedule), time.monotonic()
+        pixels = schedule.steps * self.settings.batch * self.lessons.size_px**2
+        if (
+            self.device.type == "cuda"
+            and pixels > COMPILE_PIXELS
+            and (schedule.deadline or np.inf) > started + COMPILE_S
+        ):
+            self.compile()
+        schedule.start()
+        losses: list[torch.Tensor] = []
+        for inputs, labels in self.batches(schedule.step):
+            if schedule.finished:
+                break
+            losses.append(self.step(inputs, labels, schedule.step, schedule.rate))
+            schedule.advance()
+            if schedule.epoch_ended:
+                if not np.isfinite(loss := torch.stack(losses).mean().item()):
+                    raise SettingError(
+                        f"Training diverged at a rate of {self.settings.rate:g}. "
+                        f"Give a lower --set rate=, or precision=full."
+                    )
+                if schedule.record(round(loss, 5), *self.check()):
+                    kept = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+                checkpoint.save(
+                    {"kept": kept} | ({} if schedule.finished else self._state()), schedule.state(), schedule.finished
+                )
+                losses.clear()
+            last = (
+                f", epoch {schedule.history[-1]['epoch']} loss {schedule.history[-1]['loss']:.3f}"
+                if schedule.history
+                else ""
+            )
+            engine.current().report(
+                f"Training{last}", int(1000 * min(1, schedule.progress / schedule.end)), 1000, started
+            )
+        self.network.load_state_dict(kept)
+        allowance.count_one()
+        return {
+            "device": self.device.type,
+            "precision": str(self.dtype).removeprefix("torch."),
+            "parameters": sum(own.numel() for own in self.network.parameters()),
+            "steps": schedule.step,
+            "stopped_early": schedule.end < 1,
+            "kept_epoch": schedule.kept_epoch,
+            "history": schedule.history,
+        }
+
+    def compile(self) -> None:
+        """Fuse the network's kernels and replay them as a CUDA graph. Where no compiler works, it runs as it is."""
+        torch._dynamo.config.suppress_errors = True
+        self.loss = torch.compile(self._loss, mode="reduce-overhead", dynamic=False)
+
+    def batches(self, first: int) -> Iterator[Batch]:
+        """Without end. For a GPU they are cut ahead, in threads. A CPU has no core to spare for that."""
+
+        def cut(step: int) -> Batch:
+            inputs, labels = map(
+                torch.from_numpy, self.lessons.draw(self.settings.batch, np.random.default_rng([self.seed, step]))
+            )
+            return (inputs.pin_memory(), labels.pin_memory()) if self.device.type == "cuda" else (inputs, labels)
+
+        if self.device.type != "cuda":
+            yield from map(cut, count(first))
+        with ThreadPoolExecutor(min(AHEAD, engine.current().workers)) as pool:
+            coming = deque(pool.submit(cut, step) for step in range(first, first + AHEAD))
+            for step in count(first + AHEAD):
+                coming.append(pool.submit(cut, step))
+                yield coming.popleft().result()
+
+    def step(self, inputs: torch.Tensor, labels: torch.Tensor, step: int, rate: float) -> torch.Tensor:
+        """One update. It waits for nothing on a GPU."""
+        random = np.random.default_rng([self.seed, step, 1])
+        inputs, labels = self.augmentation(*self._placed(inputs, labels), random)
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate
+        loss = self.loss(_channels_first(inputs), labels)
+        self.optimiser.zero_grad()
+        self.scaler.scale(loss).backward()
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        return loss.detach().clone()
+
+    def check(self) -> tuple[float | None, float | None]:
+        """The loss and the accuracy on the held-out ground. For blocks, the accuracy is balanced over the classes."""
+        inputs, labels = self.lessons.checks
+        if not (labelled := labels != NO_CLASS).any():
+            return None, None
+        loss, mapped = self._judge(inputs, labels)
+        accuracy = (
+            balanced_accuracy(labels, mapped) if self.lessons.whole else np.mean(mapped[labelled] == labels[labelled])
+        )
+        return round(loss, 5), round(float(accuracy or 0), 5)
+
+    def importance(self) -> np.ndarray:
+        """How much the loss on training crops grows when each feature is taken from another crop."""
+        inputs, labels = self.lessons.draw(
+            max(2, IMPORTANCE_PIXELS // self.lessons.size_px**2), np.random.default_rng(self.seed)
+        )
+        if inputs.shape[-1] == 1:
+            return np.ones(1)
+        base, others = self._judge(inputs, labels)[0], np.roll(inputs, 1, 0)
+        losses = [self._judge(np.where(one, others, inputs), labels)[0] for one in np.eye(inputs.shape[-1], dtype=bool)]
+        return np.maximum(np.array(losses) - base, 0)
+
+    def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        total, weight = self._cross_entropy(self._logits(inputs), labels)
+        return total / weight.clamp(min=1e-6)
+
+    def _logits(self, inputs: torch.Tensor) -> torch.Tensor:
+        with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
+            return self.network(inputs).to(torch.float32, memory_format=torch.contiguous_format)
+
+    def _cross_entropy(self, logits: torch.Tensor, labels: torch.Tensor) -> Batch:
+        """Its weighted sum, and the sum of weights. Unlabelled and missing pixels are in neither."""
+        total = functional.cross_entropy(logits, labels, self.class_weights, ignore_index=NO_CLASS, reduction="sum")
+        return total, (self.class_weights[labels] * (labels != NO_CLASS)).sum()
+
+    @torch.no_grad()
+    def _judge(self, inputs: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
+        self.network.eval()
+        sums, mapped = torch.zeros(2, device=self.device), []
+        for batch in zip(*(torch.from_numpy(own).split(self.settings.batch) for own in (inputs, labels)), strict=True):
+            values, reference = self._placed(*batch)
+            logits = self._logits(_channels_first(values))
+            sums += torch.stack(self._cross_entropy(logits, reference))
+            mapped.append(logits.max(1).indices.cpu().numpy())
+        self.network.train()
+        return (sums[0] / sums[1].clamp(min=1e-6)).item(), np.concatenate(mapped)
+
+    def _placed(self, inputs: torch.Tensor, labels: torch.Tensor) -> Batch:
+        return inputs.to(self.device, non_blocking=True).float(), labels.to(self.device, non_blocking=True).long()
+
+    def _fingerprint(self) -> int:
+        """Of all that decides the result. The time limit may change between a kill and its resumption."""
+        settings = self.settings.model_dump_json(exclude={"max_minutes"}) + str(
+            (self.seed, self.class_weights.tolist())
+        )
+        first = next(self.network.parameters()).detach().cpu().numpy().tobytes()
+        return zlib.crc32(settings.encode() + first, self.lessons.fingerprint)
+
+    def _state(self) -> dict[str, Tensors]:
+        moments = self.optimiser.state_dict()["state"]
+        flat = {f"{index}.{name}": tensor for index, own in moments.items() for name, tensor in own.items()}
+        return {"network": self.network.state_dict(), "optimiser": flat}
+
+    def _resume(self, checkpoint: Checkpoint, schedule: Schedule) -> Tensors:
+        if (found := checkpoint.load()) is None:
+            return {}
+        parts, state = found
+        vars(schedule).update(state)
+        if "network" in parts:
+            self.network.load_state_dict(parts["network"])
+            own = [tensor for group in self.optimiser.param_groups for tensor in group["params"]]
+            for key, tensor in parts["optimiser"].items():
+                index, name = key.split(".")
+                # The fused optimiser needs its moments laid out as the weights are.
+                place = tensor.to(self.device) if name == "step" else torch.empty_like(own[int(index)]).copy_(tensor)
+                self.optimiser.state[own[int(index)]][name] = place
+        logger.warning(f"Resumed training from its checkpoint, after epoch {schedule.history[-1]['epoch']}.")
+        return parts["kept"]
+
+
+def _channels_first(inputs: torch.Tensor) -> torch.Tensor:
+    """Missing pixels take each feature's mean. The memory keeps its channels last, which is quickest."""
+    return inputs.nan_to_num().contiguous().permute(0, 3, 1, 2)

@@ -1,0 +1,95 @@
+"""How far training has come, how fast it should learn there, and when it should stop."""
+
+import time
+from dataclasses import dataclass, field
+from math import cos, pi
+from typing import Any
+
+from sarcover.models.network import Network
+
+EPOCHS = 30
+# With a time limit and no number of epochs, the schedule may grow to this many times its usual length.
+STRETCH = 6
+WARMING, STEP_DECAY = 0.04, 0.95
+# A later epoch is kept unless its held-out error is clearly the worse, since held-out ground is small and noisy.
+SLACK, SLACK_SHARE = 0.01, 0.25
+# With no gain for so long, the rate is brought down within this share of the schedule, and training ends.
+COOLING = 0.15
+
+
+@dataclass
+class Schedule:
+    """`progress` runs from 0 to 1: by steps, or by the clock where that is ahead. Epochs are equal parts of it."""
+
+    settings: Network
+    steps_per_epoch: int
+    deadline: float | None
+    step: int = 0
+    progress: float = 0.0
+    # Where the cooling after a plateau began.
+    stalled: float | None = None
+    history: list[dict[str, Any]] = field(default_factory=list)
+    kept_epoch: int = 0
+
+    def start(self) -> None:
+        self._started, self._progress_at_start = time.monotonic(), self.progress
+
+    @property
+    def epochs(self) -> int:
+        return self.settings.epochs or EPOCHS
+
+    @property
+    def steps(self) -> int:
+        stretched = self.deadline is not None and self.settings.epochs is None
+        return self.epochs * self.steps_per_epoch * (STRETCH if stretched else 1)
+
+    @property
+    def end(self) -> float:
+        return 1.0 if self.stalled is None else min(1.0, self.stalled + COOLING * (self.settings.schedule == "cosine"))
+
+    @property
+    def finished(self) -> bool:
+        return self.progress >= self.end
+
+    @property
+    def epoch_ended(self) -> bool:
+        return self.finished or int(self.progress * self.epochs + 1e-9) > (
+            self.history[-1]["epoch"] if self.history else 0
+        )
+
+    @property
+    def rate(self) -> float:
+        if self.settings.schedule == "step":
+            return self.settings.rate * STEP_DECAY ** int(self.progress * self.epochs + 1e-9)
+        cooling = 1 if self.stalled is None else (self.end - self.progress) / (self.end - self.stalled)
+        warming = min(1, (self.progress + 1 / self.steps) / WARMING)
+        return self.settings.rate * warming * cooling * (1 + cos(pi * self.progress)) / 2
+
+    def advance(self) -> None:
+        self.step += 1
+        self.progress = max(self.progress, self.step / self.steps)
+        if self.deadline is not None:
+            elapsed = (time.monotonic() - self._started) / max(self.deadline - self._started, 1e-9)
+            self.progress = min(
+                1.0, max(self.progress, self._progress_at_start + (1 - self._progress_at_start) * elapsed)
+            )
+
+    def record(self, loss: float, held_out_loss: float | None, held_out_accuracy: float | None) -> bool:
+        """Close an epoch, and say whether its weights are the ones to keep."""
+        epoch = max(1, int(self.progress * self.epochs + 1e-9))
+        self.history.append(
+            {"epoch": epoch, "loss": loss, "held_out_loss": held_out_loss, "held_out_accuracy": held_out_accuracy}
+        )
+        if held_out_accuracy is not None:
+            best = max(self.history, key=lambda entry: entry["held_out_accuracy"])
+            if self.stalled is None and epoch - best["epoch"] >= (
+                self.settings.patience or max(5, self.epochs * 2 // 5)
+            ):
+                self.stalled = self.progress
+            if 1 - held_out_accuracy > (1 - best["held_out_accuracy"]) * (1 + SLACK_SHARE) + SLACK:
+                return False
+        self.kept_epoch = epoch
+        return True
+
+    def state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("step", "progress", "stalled", "history", "kept_epoch")}

@@ -1,0 +1,151 @@
+"""What all neural networks share, short of torch: their training settings, and their weights as plain arrays."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from sarcover.core.errors import SettingError
+from sarcover.features.definition import Features
+from sarcover.models.learner import Learner
+from sarcover.models.lessons import Lessons
+from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.raster import Raster
+from sarcover.rasters.scene import Scene
+from sarcover.units.sampling import Sample
+from sarcover.units.scored import Scored
+
+AUGMENTATIONS = "flips", "turns", "gain", "speckle", "patches"
+WEIGHT_PREFIX = "net."
+_LIBRARIES = "torch", "timm", "segmentation_models_pytorch", "cv2"
+
+
+def require_deep(what: str, libraries: Sequence[str] = _LIBRARIES) -> None:
+    if not all(map(find_spec, libraries)):
+        raise SettingError(
+            f"{what} needs the extra `deep`, which is not installed. In sarcover's folder, run: pip install '.[deep]'"
+        )
+
+
+class Course(NamedTuple):
+    """The ground to learn from, all on the model's own pixels. Classes are the network's numbers, from 0."""
+
+    inputs: Sequence[Raster]
+    labels: Sequence[ClassMap]
+    sample: Sample
+    samples: int
+    radar_band: str | None
+    seed: int
+
+
+class Network(Learner):
+    """Without `epochs` and `epoch_steps`, the schedule fits the labels. With `max_minutes`, all of it is fitted into that time.
+
+    Training stops after `patience` epochs with no gain on the `held_out` share of the labels. `start` is a saved model
+    whose network, features and scaling to begin with.
+    """
+
+    # The settings that shape the network, which one that starts from another must take over.
+    shape: ClassVar[tuple[str, ...]]
+
+    epochs: int | None = Field(None, ge=1, le=100_000)
+    epoch_steps: int | None = Field(None, ge=1, le=1_000_000)
+    max_minutes: float | None = Field(None, gt=0, le=1e6)
+    batch: int = Field(16, ge=2, le=4096)
+    rate: float = Field(3e-3, gt=0, le=1)
+    schedule: Literal["cosine", "step"] = "cosine"
+    weight_decay: float = Field(0.05, ge=0, le=1)
+    augment: tuple[str, ...] = ("flips", "turns", "gain")
+    held_out: float = Field(0.08, ge=0, le=0.25)
+    patience: int | None = Field(None, ge=1)
+    precision: Literal["auto", "full"] = "auto"
+    start: str | None = None
+
+    @field_validator("augment", mode="before")
+    @classmethod
+    def _chosen(cls, value: Any) -> tuple[str, ...]:
+        names = set(re.split(r"[,+\s]+", value.strip().lower()) if isinstance(value, str) else value) - {"none"}
+        if not names <= set(AUGMENTATIONS):
+            raise ValueError(f"choose from {', '.join(AUGMENTATIONS)}, or none")
+        return tuple(name for name in AUGMENTATIONS if name in names)
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _path(cls, value: Any) -> Any:
+        return value and str(value)
+
+    @abstractmethod
+    def settled(self, course: Course) -> "Network":
+        """The same with a value for all that depends on the labels."""
+
+    @abstractmethod
+    def lessons(self, course: Course) -> tuple[Lessons, dict[str, Any]]:
+        """What to train on, and what to record of that."""
+
+    @abstractmethod
+    def view(self, trained: "Trained", inputs: Raster, scene: Scene, features: Features) -> Raster:
+        """Each class's probability, from standardised features."""
+
+    @property
+    @abstractmethod
+    def side_px(self) -> int:
+        """The side of what the settled network takes."""
+
+    @property
+    def scorer(self) -> Scored:
+        return Scored()
+
+    def trainable(self, labels: Sequence[ClassMap]) -> Sequence[ClassMap]:
+        """The labels that it can learn from."""
+        return labels
+
+    def explain_unlearnt(self, names: Sequence[str], enough: bool) -> None:
+        """Say why these classes are not `trainable`: as a note if `enough` others are, or else as a refusal."""
+
+    def fixed_scaling(self, names: Sequence[str]) -> np.ndarray | None:
+        """The means and deviations that pretrained weights expect, if they do."""
+        return None
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> "Trained":
+        weights = {
+            name.removeprefix(WEIGHT_PREFIX): array for name, array in arrays.items() if name.startswith(WEIGHT_PREFIX)
+        }
+        return Trained(self, weights, arrays["scaling"], len(arrays["classes"]))
+
+    def without_paths(self) -> "Network":
+        """As it is saved: files by their names alone, which tell nothing of the machine."""
+        return self.model_copy(update={"start": self.start and Path(self.start).name})
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A network's weights, by their names in torch, and the mean and deviation of each feature."""
+
+    settings: Network
+    weights: Mapping[str, np.ndarray]
+    scaling: np.ndarray
+    classes: int
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"scaling": self.scaling} | {WEIGHT_PREFIX + name: self.weights[name] for name in sorted(self.weights)}
+
+    def check(self, features: int, classes: int) -> None:
+        if self.scaling.shape != (2, features) or self.scaling.dtype != np.float32 or not (self.scaling[1] > 0).all():
+            raise ValueError("its scaling does not fit its features")
+        if not self.weights or not all(np.isfinite(array).all() for array in self.arrays().values()):
+            raise ValueError("a weight is not a number")
+
+    @cached_property
+    def runner(self) -> Any:
+        """The network, made ready to predict."""
+        require_deep(f"A {self.settings.kind} model")
+        from sarcover.models.nets.running import Runner
+
+        return Runner(self)

@@ -1,0 +1,127 @@
+"""The U-Net: trained on crops round the labels, and run on blended tiles."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from sarcover.core.errors import SettingError
+from sarcover.features.definition import Features
+from sarcover.models.lessons import HeldOut, Lessons
+from sarcover.models.network import Course, Network, Trained
+from sarcover.rasters.raster import Raster
+from sarcover.rasters.scene import Scene
+from sarcover.units.crops import Crops
+from sarcover.units.sampling import draw
+from sarcover.units.tiles import BlendedTiles
+
+SENTINEL1 = "torchgeo/resnet50_sentinel1_all_moco"
+# What those weights were trained on: each feature's mean and deviation, in this order.
+SENTINEL1_INPUTS = {"VV_db": (-12.59, 5.26), "VH_db": (-20.26, 5.91)}
+# A larger crop sees more, but needs more labels and time to learn from that: each size, with the pixels that it takes.
+CROPS_PX = {32: 0, 64: 20_000, 128: 20_000_000}
+# The urban study's tiles overlap by these shares, for X band and for all others.
+X_BAND_OVERLAP, OTHER_OVERLAP = 0.25, 0.5
+LEAST_STEPS, MOST_STEPS = 12, 200
+
+
+class Unet(Network):
+    """`stages` of a timm `encoder`, and a decoder of `width` channels, doubled at each coarser stage.
+
+    `weights` is none, imagenet, sentinel1, a Hugging Face repository or a file. With `tile_px`, an epoch takes one crop
+    from each of the overlapping tiles of that size, as the urban study does. Predicted crops share `overlap` of a side.
+    """
+
+    kind = "unet"
+    shape = "encoder", "stages", "width", "crop_px"
+
+    encoder: str = Field("resnet18", pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_]+)?$")
+    weights: str = "none"
+    stages: int = Field(4, ge=3, le=5)
+    width: int = Field(16, ge=4, le=128)
+    crop_px: int | None = Field(None, ge=32, le=512, multiple_of=32)
+    tile_px: int | None = Field(None, ge=32, le=4096)
+    overlap: float = Field(0.5, ge=0, le=0.75)
+    augment: tuple[str, ...] = ("flips", "turns", "gain", "patches")
+
+    @field_validator("weights", mode="before")
+    @classmethod
+    def _spelt(cls, value: Any) -> Any:
+        text = os.fspath(value) if isinstance(value, os.PathLike) else "none" if value in (None, False) else value
+        named = {"none": "none", "imagenet": "imagenet", "sentinel1": SENTINEL1}
+        return named.get(text.strip().lower().replace("-", ""), text) if isinstance(text, str) else text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_by_weights(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Weights that belong to one encoder bring it along."""
+        weights = str(cls._spelt(values.get("weights", "none")))
+        if weights.startswith("timm/") or weights == SENTINEL1:
+            return values | {"encoder": "resnet50" if weights == SENTINEL1 else weights[5:].partition(".")[0]}
+        return (
+            values | {"encoder": values["encoder"].removeprefix("tu-")}
+            if isinstance(values.get("encoder"), str)
+            else values
+        )
+
+    @property
+    def gap_px(self) -> int:
+        return 16
+
+    @property
+    def side_px(self) -> int:
+        return self.crop_px or 64
+
+    def settled(self, course: Course) -> "Unet":
+        labelled = course.sample.counts.sum()
+        crop_px = self.crop_px or max(size for size, needed in CROPS_PX.items() if labelled >= needed)
+        return self.model_copy(update={"crop_px": crop_px})
+
+    def fixed_scaling(self, names: Sequence[str]) -> np.ndarray | None:
+        if self.weights != SENTINEL1:
+            return None
+        if list(names) != list(SENTINEL1_INPUTS):
+            raise SettingError(
+                f"The Sentinel-1 weights take {' and '.join(SENTINEL1_INPUTS)}, in that order, but the features are "
+                f"{', '.join(names)}. Give --bands VV,VH and features=db, or other weights."
+            )
+        return np.array(list(SENTINEL1_INPUTS.values()), np.float32).T
+
+    def lessons(self, course: Course) -> tuple[Lessons, dict[str, Any]]:
+        size = self.side_px
+        held = HeldOut(course.sample, self.held_out, size // 2, size // 16, course.seed)
+        training = held.training(course.labels)
+        sample = draw(training, course.samples, course.seed)
+        checks = Crops(course.inputs, held.checking(course.labels)).cut(held.corners - [0, size // 4, size // 4], size)
+        if self.tile_px and self.tile_px >= size:
+            corners, play_px = self._tiles(course, sample.pixels), self.tile_px - size
+            per_epoch = len(corners)
+        else:
+            # A drawn pixel falls anywhere in its crop but the very edge.
+            corners, play_px = sample.pixels[:, :3] - [0, size - size // 8, size - size // 8], size - size // 4
+            occupied = len(np.unique(sample.pixels[:, :3] // [1, size // 2, size // 2], axis=0))
+            per_epoch = int(np.clip(2 * occupied, LEAST_STEPS * self.batch, MOST_STEPS * self.batch))
+        return Lessons(Crops(course.inputs, training), size, corners, play_px, None, per_epoch, checks), {}
+
+    def view(self, trained: Trained, inputs: Raster, scene: Scene, features: Features) -> Raster:
+        return BlendedTiles(
+            inputs, trained.runner.weighted, trained.classes, self.side_px, round(self.overlap * self.side_px)
+        )
+
+    def without_paths(self) -> "Network":
+        local = {"weights": Path(self.weights).name} if Path(self.weights).is_file() else {}
+        return super().without_paths().model_copy(update=local)
+
+    def _tiles(self, course: Course, pixels: np.ndarray) -> np.ndarray:
+        """The corners of the tiles that hold any label. The last of a row or column ends with the scene."""
+        size = self.tile_px or 0
+        stride = round(size * (1 - (X_BAND_OVERLAP if course.radar_band == "X" else OTHER_OVERLAP)))
+        shapes = np.array([raster.grid.shape for raster in course.inputs])[pixels[:, 0]]
+        found = []
+        for back in np.ndindex(2, 2):
+            corners = np.clip((pixels[:, 1:3] // stride - back) * stride, 0, np.maximum(shapes - size, 0))
+            found.append(np.column_stack([pixels[:, 0], corners])[(pixels[:, 1:3] < corners + size).all(axis=1)])
+        return np.unique(np.concatenate(found), axis=0)
