@@ -35,7 +35,7 @@ class Report:
     `counts` is as `count_pairs` gives it. `untested` is the labelled pixels of each class that were left
     out because the training ground had too little of their class, or shared their segment.
     Means are over the classes that have
-    reference pixels. `previews` show the held-out predictions.
+    reference pixels. `previews` show the held-out predictions, and `training` is the record of the last fold's network.
     """
 
     legend: Legend
@@ -45,6 +45,7 @@ class Report:
     fold_accuracies: tuple[float, ...] = ()
     previews: tuple[Preview, ...] = field(default=())
     blocks: np.ndarray | None = None
+    training: dict[str, Any] | None = None
 
     @property
     def balanced_block_accuracy(self) -> float | None:

@@ -76,10 +76,10 @@ class Comparison:
         return {"split": self.split, "runs": [run.to_json() for run in self.runs]}
 
     def __repr__(self) -> str:
-        rows = [
-            [run.scene, *run.variant, *(figure(getattr(run.report, name)) for name in HEADLINES)] for run in self.runs
-        ]
-        return f"{self.split}\n\n{text_table(['Scene', *self.headings, *HEADLINES.values()], rows)}"
+        uncertain = any((run.report.coverage or 1) < 1 for run in self.runs)
+        shown = HEADLINES | ({"coverage": "Coverage"} if uncertain else {})
+        rows = [[run.scene, *run.variant, *(figure(getattr(run.report, name)) for name in shown)] for run in self.runs]
+        return f"{self.split}\n\n{text_table(['Scene', *self.headings, *shown.values()], rows)}"
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"

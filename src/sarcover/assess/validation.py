@@ -107,7 +107,8 @@ def validate(
                 by_fold[fold] += count_agreement(
                     fitted.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
                 )
-    return replace(_report(legend, by_fold, ground, split, tuple(previews)), blocks=blocks), fitted
+    report = _report(legend, by_fold, ground, split, tuple(previews))
+    return replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None), fitted
 
 
 def _report(

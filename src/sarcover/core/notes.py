@@ -10,10 +10,10 @@ _collected: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 _muted = ContextVar("muted", default=False)
 
 
-def note(text: str) -> None:
-    """Log a note, at warning level so that it shows without any logging set-up."""
+def note(text: str, always: bool = False) -> None:
+    """Log a note, at warning level so that it shows without any logging set-up. `always` passes `without_notes`."""
     notes = _collected.get()
-    if _muted.get() or text in (notes or ()):
+    if (_muted.get() and not always) or text in (notes or ()):
         return
     if notes is not None:
         notes.append(text)

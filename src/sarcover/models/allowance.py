@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from sarcover.io.atomic import PathLike
@@ -18,10 +18,10 @@ RESERVE, RESERVE_S = 0.01, 3.0
 class Allowance:
     """Each of the `fits` still to come gets an equal share of the time left, less what testing it is likely to take."""
 
-    minutes: float | None = None
-    fits: int = 1
-    folder: Path | None = None
-    started: float = field(default_factory=time.monotonic)
+    minutes: float | None
+    fits: int
+    folder: Path | None
+    started: float
     _ended: float | None = None
     _between_s: float = 0.0
 
@@ -51,7 +51,7 @@ def allowed(minutes: float | None = None, fits: int = 1, checkpoints: PathLike |
     if (outer := _allowance.get()) is not None:
         yield outer
         return
-    allowance = Allowance(minutes, fits, Path(checkpoints) if checkpoints else None)
+    allowance = Allowance(minutes, fits, Path(checkpoints) if checkpoints else None, time.monotonic())
     token = _allowance.set(allowance)
     try:
         yield allowance

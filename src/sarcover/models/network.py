@@ -3,8 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -12,6 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field, field_validator
 
+from sarcover import engine
 from sarcover.core.errors import SettingError
 from sarcover.features.definition import Features
 from sarcover.models.learner import Learner
@@ -46,7 +46,10 @@ class Course(NamedTuple):
 
 
 class Network(Learner):
-    """Without `epochs` and `epoch_steps`, the schedule fits the labels. With `max_minutes`, all of it is fitted into that time.
+    """The schedule suits the labels, unless `epochs` and `epoch_steps` say otherwise, and fits into `max_minutes`.
+
+    Batch normalisation keeps fixed statistics over the last `frozen_norms` of the schedule, since those of a batch of a
+    few fields wander by more than similar classes differ.
 
     Training stops after `patience` epochs with no gain on the `held_out` share of the labels. `start` is a saved model
     whose network, features and scaling to begin with.
@@ -63,6 +66,7 @@ class Network(Learner):
     schedule: Literal["cosine", "step"] = "cosine"
     weight_decay: float = Field(0.05, ge=0, le=1)
     augment: tuple[str, ...] = ("flips", "turns", "gain")
+    frozen_norms: float = Field(0.5, ge=0, le=0.9)
     held_out: float = Field(0.08, ge=0, le=0.25)
     patience: int | None = Field(None, ge=1)
     precision: Literal["auto", "full"] = "auto"
@@ -132,6 +136,7 @@ class Trained:
     weights: Mapping[str, np.ndarray]
     scaling: np.ndarray
     classes: int
+    _runners: dict[str, Any] = field(default_factory=dict)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {"scaling": self.scaling} | {WEIGHT_PREFIX + name: self.weights[name] for name in sorted(self.weights)}
@@ -142,10 +147,13 @@ class Trained:
         if not self.weights or not all(np.isfinite(array).all() for array in self.arrays().values()):
             raise ValueError("a weight is not a number")
 
-    @cached_property
+    @property
     def runner(self) -> Any:
-        """The network, made ready to predict."""
+        """The network, made ready to predict on the device that is in use."""
         require_deep(f"A {self.settings.kind} model")
         from sarcover.models.nets.running import Runner
 
-        return Runner(self)
+        device = engine.current().device
+        if device not in self._runners:
+            self._runners[device] = Runner(self)
+        return self._runners[device]

@@ -78,7 +78,8 @@ def fit_network(
     if run["steps"] < FEW_STEPS and allowance.minutes:
         note(
             f"The time allowed only {run['steps']} steps of training, which is too few to learn much. "
-            f"Raise --max-minutes."
+            f"Raise --max-minutes.",
+            always=True,
         )
     return Trained(network.without_paths(), weights, scaling, len(present)), importance, {"training": run, **record}
 

@@ -41,7 +41,7 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "features": "db",
             **{"encoder": "resnest26d", "weights": "imagenet", "stages": 5, "crop_px": 256, "tile_px": 512},
             **{"batch": 32, "rate": 1e-3, "schedule": "step", "weight_decay": 0, "epochs": 100},
-            **{"augment": "none", "held_out": 0},
+            **{"augment": "none", "held_out": 0, "frozen_norms": 0},
         },
     ),
     "block-cnn": ("block-cnn", {"features": "db", "speckle": "none"}),

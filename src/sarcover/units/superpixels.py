@@ -57,13 +57,15 @@ class Seeds:
         grey = np.clip((smooth + SPREAD) * (128 / SPREAD), 0, 255).astype(np.uint8)
         # SEEDS needs whole superpixels, of a size that halves evenly, and crashes with fewer than two a side.
         side = self.side_px // 2 ** (LEVELS - 1) * 2 ** (LEVELS - 1)
-        down, across = (max(2, round(length / side)) for length in piece.extent.shape)
-        grey = cv2.resize(grey, (across * side, down * side), interpolation=cv2.INTER_NEAREST)
+        down, across = (max(1, round(length / side)) * side for length in piece.extent.shape)
+        image = np.zeros((max(down, 2 * side), max(across, 2 * side), grey.shape[2]), np.uint8)
+        image[:down, :across] = np.atleast_3d(cv2.resize(grey, (across, down), interpolation=cv2.INTER_NEAREST))
+        height, width, channels = image.shape
         seeds = cv2.ximgproc.createSuperpixelSEEDS(
-            across * side, down * side, smooth.shape[2], down * across, LEVELS, 2, BINS, True
+            width, height, channels, height * width // side**2, LEVELS, 2, BINS, True
         )
-        seeds.iterate(grey, ITERATIONS)
-        return cv2.resize(seeds.getLabels(), piece.extent.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        seeds.iterate(image, ITERATIONS)
+        return cv2.resize(seeds.getLabels()[:down, :across], piece.extent.shape[::-1], interpolation=cv2.INTER_NEAREST)
 
 
 class OwnSegments:

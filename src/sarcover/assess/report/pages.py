@@ -9,6 +9,7 @@ import numpy as np
 
 from sarcover.assess.accuracy import CLASS_MEASURES, Report
 from sarcover.assess.comparison import HEADLINES, Comparison
+from sarcover.assess.report.curves import learning_curves
 from sarcover.assess.summary import summarize
 from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
@@ -69,6 +70,7 @@ def write_report(
     )
     page = _render(
         "map.html",
+        bool(model and model.is_network),
         accuracy=accuracy if accuracy and accuracy.overall_accuracy is not None else None,
         split=accuracy.split if accuracy else "The accuracy was not measured.",
         legend=legend,
@@ -78,6 +80,8 @@ def write_report(
         extent=list(zip(legend, _shares(labelled), labelled.tolist(), _shares(amounts), amounts.tolist(), strict=True)),
         model=model and model.describe(),
         histograms=_histograms(model) if model else [],
+        curves=model and learning_curves(model.fitted.record.get("training")),
+        block_rows=model and _block_rows(model, accuracy),
         simulated=simulated,
         notes=notes,
         request=request,
@@ -99,6 +103,7 @@ def write_comparison(
         by_legend.setdefault(run.report.legend, []).append(run)
     page = _render(
         "comparison.html",
+        any(run.model.is_network for run in comparison.runs),
         comparison=comparison,
         scenes={
             name: {"Scene": _image(scene.raster.picture(PICTURE_PX)), "Labels": _image(labels.picture(PICTURE_PX))}
@@ -112,6 +117,7 @@ def write_comparison(
             for name in HEADLINES
         },
         maps=[_image(run.report.previews[0].picture(run.report.legend)) for run in comparison.runs],
+        curves=[learning_curves(run.report.training) for run in comparison.runs],
         simulated=any("simulated" in scene.raster.tags for scene, _ in firsts.values()),
         notes=notes,
         request=request,
@@ -119,7 +125,7 @@ def write_comparison(
     write_text(path, page, overwrite)
 
 
-def _render(template: str, **content: Any) -> str:
+def _render(template: str, networks: bool, **content: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sarcover.assess.report"),
         autoescape=True,
@@ -133,7 +139,7 @@ def _render(template: str, **content: Any) -> str:
         "headlines": HEADLINES,
         "most_matrix_classes": MOST_MATRIX_CLASSES,
     }
-    return environment.get_template(template).render(versions=versions(), **content)
+    return environment.get_template(template).render(versions=versions(networks), **content)
 
 
 def _percent(share: float | None) -> str:
@@ -158,6 +164,15 @@ def _image(rgba: np.ndarray) -> str:
 
 def _shares(amounts: np.ndarray) -> list[float]:
     return (amounts / (amounts.sum() or 1)).tolist()
+
+
+def _block_rows(model: Model, accuracy: Report | None) -> list[tuple[Any, int, float | None]]:
+    """For a block CNN: each class, its pure blocks, and the share of its held-out ones that were right."""
+    recalls = {}
+    if accuracy and accuracy.blocks is not None:
+        recalls = {entry["id"]: entry["recall"] for entry in Report(accuracy.legend, accuracy.blocks, "").classes}
+    counts = model.fitted.record.get("blocks", ())
+    return [(entry, count, recalls.get(entry.id)) for entry, count in zip(model.legend, counts, strict=False)]
 
 
 def _histograms(model: Model) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from sarcover import engine
 from sarcover.core.errors import SettingError
-from sarcover.core.notes import logger
+from sarcover.core.notes import note
 from sarcover.models.allowance import Allowance
 from sarcover.models.lessons import Lessons, balanced_accuracy
 from sarcover.models.nets import hardware
@@ -59,6 +59,7 @@ class Trainer:
         ]
         self.optimiser = torch.optim.AdamW(groups, settings.rate, fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
+        self._norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
         self.loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] = self._loss
 
     def run(self, allowance: Allowance) -> dict[str, Any]:
@@ -79,6 +80,7 @@ class Trainer:
         for inputs, labels in self.batches(schedule.step):
             if schedule.finished:
                 break
+            self._freeze_norms(schedule)
             losses.append(self.step(inputs, labels, schedule.step, schedule.rate))
             schedule.advance()
             if schedule.epoch_ended:
@@ -170,6 +172,13 @@ class Trainer:
         losses = [self._judge(np.where(one, others, inputs), labels)[0] for one in np.eye(inputs.shape[-1], dtype=bool)]
         return np.maximum(np.array(losses) - base, 0)
 
+    def _freeze_norms(self, schedule: Schedule) -> None:
+        """The statistics that will be kept are averaged over more and more batches first."""
+        steps_left = (1 - self.settings.frozen_norms - schedule.progress) * schedule.step / max(schedule.progress, 1e-9)
+        for norm in self._norms:
+            norm.training = schedule.step == 0 or steps_left > 0 or not self.settings.frozen_norms
+            norm.momentum = 0.1 if schedule.step < 100 else 0.03
+
     def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         total, weight = self._cross_entropy(self._logits(inputs), labels)
         return total / weight.clamp(min=1e-6)
@@ -185,6 +194,7 @@ class Trainer:
 
     @torch.no_grad()
     def _judge(self, inputs: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
+        modes = {layer: layer.training for layer in self.network.modules()}
         self.network.eval()
         sums, mapped = torch.zeros(2, device=self.device), []
         for batch in zip(*(torch.from_numpy(own).split(self.settings.batch) for own in (inputs, labels)), strict=True):
@@ -192,7 +202,8 @@ class Trainer:
             logits = self._logits(_channels_first(values))
             sums += torch.stack(self._cross_entropy(logits, reference))
             mapped.append(logits.max(1).indices.cpu().numpy())
-        self.network.train()
+        for layer, training in modes.items():
+            layer.training = training
         return (sums[0] / sums[1].clamp(min=1e-6)).item(), np.concatenate(mapped)
 
     def _placed(self, inputs: torch.Tensor, labels: torch.Tensor) -> Batch:
@@ -224,7 +235,7 @@ class Trainer:
                 # The fused optimiser needs its moments laid out as the weights are.
                 place = tensor.to(self.device) if name == "step" else torch.empty_like(own[int(index)]).copy_(tensor)
                 self.optimiser.state[own[int(index)]][name] = place
-        logger.warning(f"Resumed training from its checkpoint, after epoch {schedule.history[-1]['epoch']}.")
+        note(f"Resumed training from its checkpoint, after epoch {schedule.history[-1]['epoch']}.", always=True)
         return parts["kept"]
 
 

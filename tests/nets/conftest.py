@@ -1,0 +1,27 @@
+import os
+from importlib.util import find_spec
+
+import pytest
+
+import sarcover as sc
+from tests.nets.tiny import TINY
+from tests.samples import patchwork
+
+
+@pytest.fixture(scope="session")
+def deep():
+    if not find_spec("segmentation_models_pytorch"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The extra `deep` is not installed.")
+
+
+@pytest.fixture(autouse=True)
+def one_core():
+    """Torch's threads wait for one another, which is ruinous while other tests take the cores."""
+    with sc.running(workers=1):
+        yield
+
+
+@pytest.fixture(scope="session")
+def unet(deep):
+    with sc.running(workers=1):
+        return sc.Model.preset("unet", **TINY | {"epochs": 10}).fit(*patchwork(192))

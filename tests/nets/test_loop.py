@@ -1,0 +1,126 @@
+from itertools import count
+from threading import Event
+
+import numpy as np
+import pytest
+
+import sarcover as sc
+from tests.nets.tiny import TINY, flags
+from tests.samples import patchwork
+
+pytestmark = pytest.mark.usefixtures("deep")
+
+
+def stopped(model, examples, folder, share):
+    stop = Event()
+
+    def watch(progress):
+        if progress.step.startswith("Training") and progress.done > share * progress.total:
+            stop.set()
+
+    with sc.running(progress=watch, cancel=stop), pytest.raises(sc.CancelledError):
+        model.fit(*examples, checkpoints=folder)
+
+
+def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one_does(tmp_path, notes):
+    examples, folder = patchwork(128), tmp_path / "checkpoints"
+    stopped(sc.Model.preset("unet", **TINY), examples, folder, 0.6)
+    assert len(list(folder.iterdir())) == 1
+    resumed = sc.Model.preset("unet", **TINY).fit(*examples, checkpoints=folder)
+    assert any("Resumed" in note for note in notes)
+    assert resumed.fingerprint == sc.Model.preset("unet", **TINY).fit(*examples).fingerprint
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize("change", ["labels", "scene", "settings", "damage"])
+def test_a_checkpoint_of_another_run_is_not_used(tmp_path, notes, change):
+    (power, truth), settings = patchwork(96), TINY | {"epochs": 2, "epoch_steps": 3}
+    stopped(sc.Model.preset("unet", **settings), (power, truth), tmp_path, 0.6)
+    match change:
+        case "labels":
+            truth = 4 - truth
+        case "scene":
+            power = patchwork(96, means=(0.05, 0.01, 0.25))[0]
+        case "settings":
+            settings |= {"rate": 0.02}
+        case "damage":
+            (file,) = tmp_path.iterdir()
+            file.write_bytes(file.read_bytes()[:-100])
+    (tmp_path / "mine.txt").write_text("kept")
+    sc.Model.preset("unet", **settings).fit(power, truth, checkpoints=tmp_path)
+    assert not any("Resumed" in note for note in notes)
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_the_whole_schedule_is_fitted_into_the_time(monkeypatch):
+    """The clock is a mock that ticks whenever it is read."""
+    ticks = count()
+    monkeypatch.setattr("time.monotonic", lambda: next(ticks) / 2)
+    model = sc.Model.preset("unet", **TINY | {"epochs": 10, "epoch_steps": 1000, "max_minutes": 2, "held_out": 0})
+    run = model.fit(*patchwork(96)).describe()["training"]
+    assert 110 < next(ticks) / 2 <= 120
+    assert [entry["epoch"] for entry in run["history"]] == list(range(1, 11))
+    assert run["history"][-1]["loss"] < run["history"][0]["loss"]
+
+
+def schedule(accuracies, **settings):
+    from sarcover.models.nets.schedule import Schedule
+
+    own, rates = Schedule(sc.Model.preset("unet", epochs=len(accuracies), **settings).recipe.learner, 10, None), []
+    own.start()
+    while not own.finished:
+        rates.append(own.rate)
+        own.advance()
+        if own.epoch_ended:
+            own.record(1.0, 1.0, accuracies[len(own.history)])
+    return own, rates
+
+
+def test_training_stops_on_a_plateau_and_keeps_the_good_weights():
+    own, rates = schedule([0.7, 0.9, 0.95, 0.945] + [0.8] * 36, patience=5)
+    assert (own.kept_epoch, len(own.history)) == (4, 14)
+    assert rates[-1] < 0.02 * max(rates)
+    assert schedule(np.linspace(0.5, 0.9, 40), patience=5)[0].kept_epoch == 40
+
+
+def test_the_step_schedule_falls_by_a_twentieth_each_epoch():
+    _, rates = schedule([None] * 20, schedule="step", rate=1e-3)
+    np.testing.assert_allclose(rates, 1e-3 * 0.95 ** (np.arange(200) // 10))
+
+
+def test_augmentation_keeps_labels_with_their_pixels_and_moves_only_brightness():
+    import torch
+
+    from sarcover.models.nets.augmentation import GAIN_DB, Augmentation
+
+    labels = torch.randint(5, (400, 16, 16))
+    inputs = labels[..., None].repeat(1, 1, 1, 3).float()
+    augment = Augmentation(
+        ("flips", "turns", "gain", "patches"), np.array([0.5, 0.25, 0]), np.ones(3), torch.device("cpu")
+    )
+    changed, moved = augment(inputs, labels, np.random.default_rng(0))
+    assert (moved != labels).float().mean() > 0.5
+    assert torch.equal(changed[..., 2], moved.float())
+    gains = (changed - moved[..., None])[..., :2] / torch.tensor([0.5, 0.25])
+    torch.testing.assert_close(gains[..., 0], gains[..., 1], atol=1e-5, rtol=0)
+    assert gains.std().item() == pytest.approx(GAIN_DB, rel=0.15)
+
+
+def test_cuda_is_refused_where_there_is_none(cli, base_scene, base_labels, tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    given = "--scene", base_scene, "--labels", base_labels, "--preset", "unet", *flags(TINY), "--device", "cuda"
+    assert "no CUDA GPU" in cli.refuses("train", *given, "-o", tmp_path / "m")
+
+
+def test_a_gpu_learns_and_maps_as_the_cpu_does():
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip("There is no CUDA GPU.")
+    power, truth = patchwork(192)
+    with sc.running(device="cuda"):
+        model = sc.Model.preset("unet", **TINY | {"epochs": 10}).fit(power, truth)
+        on_gpu = model.predict(power).to_numpy()
+    with sc.running(device="cpu"):
+        assert np.mean(model.predict(power).to_numpy() == on_gpu) > 0.995
+    assert np.mean(on_gpu == truth) > 0.95
