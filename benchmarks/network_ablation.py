@@ -12,15 +12,16 @@ from harness import finish
 
 import sarcover as sc
 
-STEPS = 600
+STEPS = 800
 VARIANTS = {
     "unet": {},
     "no augmentation": {"augment": "none"},
-    "flips only": {"augment": "flips"},
-    "without turns": {"augment": "flips,gain,patches"},
+    "without flips and turns": {"augment": "gain,patches"},
     "without gain": {"augment": "flips,turns,patches"},
     "without patches": {"augment": "flips,turns,gain"},
     "with speckle": {"augment": "flips,turns,gain,speckle,patches"},
+    "norms never frozen": {"frozen_norms": 0},
+    "crops of 64": {"crop_px": 64, "batch": 8},
     "ImageNet weights": {"weights": "imagenet"},
 }
 

@@ -167,7 +167,7 @@ def prediction(folder, seed):
         ("the default network", {}),
         ("ResNet-18 whole, tiles of 256", {"stages": 5, "crop_px": 256, "batch": 2, "overlap": 0.25}),
     ):
-        model = sc.Model.preset("unet", seed, max_minutes=0.7, **settings).fit(training.fine, labels)
+        model = sc.Model.preset("unet", seed, max_minutes=0.4, **settings).fit(training.fine, labels)
         torch.set_num_threads(1)
         with sc.running(workers=1, device="cpu"):
             ours_s, ours = call(lambda model=model: model.predict(scene).to_numpy(), 2)
@@ -217,7 +217,7 @@ def memory(folder, seed):
 
 
 def training(folder, seed):
-    """Tiles per second of the study's network, once warm. Ours are cut from a scene; the plain loop's lie ready in memory."""
+    """Tiles per second of the study's network, once warm. Ours come from a scene, and the plain loop's lie ready."""
     on_gpu = torch.cuda.is_available()
     batch, steps, device = (32, 400, "cuda") if on_gpu else (2, 12, "cpu")
     city, times = sc.simulate_city(folder, size=1024, seed=seed), []

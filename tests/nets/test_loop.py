@@ -91,19 +91,19 @@ def test_the_step_schedule_falls_by_a_twentieth_each_epoch():
 def test_augmentation_keeps_labels_with_their_pixels_and_moves_only_brightness():
     import torch
 
-    from sarcover.models.nets.augmentation import GAIN_DB, Augmentation
+    from sarcover.models.nets.augmentation import Augmentation
 
     labels = torch.randint(5, (400, 16, 16))
     inputs = labels[..., None].repeat(1, 1, 1, 3).float()
     augment = Augmentation(
-        ("flips", "turns", "gain", "patches"), np.array([0.5, 0.25, 0]), np.ones(3), torch.device("cpu")
+        ("flips", "turns", "gain", "patches"), 1.5, np.array([0.5, 0.25, 0]), np.ones(3), torch.device("cpu")
     )
     changed, moved = augment(inputs, labels, np.random.default_rng(0))
     assert (moved != labels).float().mean() > 0.5
     assert torch.equal(changed[..., 2], moved.float())
     gains = (changed - moved[..., None])[..., :2] / torch.tensor([0.5, 0.25])
     torch.testing.assert_close(gains[..., 0], gains[..., 1], atol=1e-5, rtol=0)
-    assert gains.std().item() == pytest.approx(GAIN_DB, rel=0.15)
+    assert gains.std().item() == pytest.approx(1.5, rel=0.15)
 
 
 def test_cuda_is_refused_where_there_is_none(cli, base_scene, base_labels, tmp_path, monkeypatch):

@@ -42,11 +42,14 @@ class BlockCnn(Network):
     superpixel_px: int | None = Field(None, ge=16, le=256)
     dominance: float = Field(0.5, ge=0.5, lt=1)
     epochs: int | None = Field(20, ge=1, le=100_000)
-    batch: int = Field(64, ge=2, le=4096)
 
     @property
     def side_px(self) -> int:
         return self.block_px
+
+    @property
+    def batch_size(self) -> int:
+        return self.batch or 64
 
     @property
     def gap_px(self) -> int:
@@ -89,7 +92,7 @@ class BlockCnn(Network):
         inputs, labels = crops.cut(draw(held.checking(pure), CHECK_BLOCKS, course.seed).pixels[:, :3], size)
         # Every class is drawn as often. An epoch is a sample, as neighbouring blocks are nearly the same.
         chances = np.cumsum(1 / np.bincount(sample.classes)[sample.classes])
-        per_epoch = int(np.clip(sample.counts.sum() // 16, LEAST_STEPS * self.batch, MOST_STEPS * self.batch))
+        per_epoch = int(np.clip(sample.counts.sum() // 16, LEAST_STEPS * self.batch_size, MOST_STEPS * self.batch_size))
         lessons = Lessons(
             crops, size, sample.pixels[:, :3], 0, chances, per_epoch, (inputs, labels[:, 0, 0]), whole=True
         )

@@ -61,11 +61,12 @@ class Network(Learner):
     epochs: int | None = Field(None, ge=1, le=100_000)
     epoch_steps: int | None = Field(None, ge=1, le=1_000_000)
     max_minutes: float | None = Field(None, gt=0, le=1e6)
-    batch: int = Field(16, ge=2, le=4096)
+    batch: int | None = Field(None, ge=2, le=4096)
     rate: float = Field(3e-3, gt=0, le=1)
     schedule: Literal["cosine", "step"] = "cosine"
     weight_decay: float = Field(0.05, ge=0, le=1)
     augment: tuple[str, ...] = ("flips", "turns", "gain")
+    gain_db: float = Field(0.3, ge=0, le=10)
     frozen_norms: float = Field(0.5, ge=0, le=0.9)
     held_out: float = Field(0.08, ge=0, le=0.25)
     patience: int | None = Field(None, ge=1)
@@ -101,6 +102,10 @@ class Network(Learner):
     @abstractmethod
     def side_px(self) -> int:
         """The side of what the settled network takes."""
+
+    @property
+    @abstractmethod
+    def batch_size(self) -> int: ...
 
     @property
     def scorer(self) -> Scored:

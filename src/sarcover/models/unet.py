@@ -21,11 +21,12 @@ from sarcover.units.tiles import BlendedTiles
 SENTINEL1 = "torchgeo/resnet50_sentinel1_all_moco"
 # What those weights were trained on: each feature's mean and deviation, in this order.
 SENTINEL1_INPUTS = {"VV_db": (-12.59, 5.26), "VH_db": (-20.26, 5.91)}
-# A larger crop sees more, but needs more labels and time to learn from that: each size, with the pixels that it takes.
-CROPS_PX = {32: 0, 64: 20_000, 128: 20_000_000}
+# A larger crop sees more, but learns a few labels by heart: each size, with the labelled pixels that it needs.
+CROPS_PX = {32: 0, 64: 3_000_000, 128: 100_000_000}
 # The urban study's tiles overlap by these shares, for X band and for all others.
 X_BAND_OVERLAP, OTHER_OVERLAP = 0.25, 0.5
-LEAST_STEPS, MOST_STEPS = 12, 200
+# An epoch's steps grow with the square root of the labelled ground, in cells of half a crop.
+STEPS_PER_ROOT, LEAST_STEPS, MOST_STEPS = 3.5, 12, 100
 
 
 class Unet(Network):
@@ -40,7 +41,7 @@ class Unet(Network):
 
     encoder: str = Field("resnet18", pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_]+)?$")
     weights: str = "none"
-    stages: int = Field(4, ge=3, le=5)
+    stages: int | None = Field(None, ge=3, le=5)
     width: int = Field(16, ge=4, le=128)
     crop_px: int | None = Field(None, ge=32, le=512, multiple_of=32)
     tile_px: int | None = Field(None, ge=32, le=4096)
@@ -73,12 +74,22 @@ class Unet(Network):
 
     @property
     def side_px(self) -> int:
-        return self.crop_px or 64
+        return self.crop_px or min(CROPS_PX)
+
+    @property
+    def stage_count(self) -> int:
+        """By default the coarsest stage has four pixels a side."""
+        return self.stages or min(5, self.side_px.bit_length() - 3)
+
+    @property
+    def batch_size(self) -> int:
+        return self.batch or max(4, 1024 // self.side_px)
 
     def settled(self, course: Course) -> "Unet":
         labelled = course.sample.counts.sum()
         crop_px = self.crop_px or max(size for size, needed in CROPS_PX.items() if labelled >= needed)
-        return self.model_copy(update={"crop_px": crop_px})
+        sized = self.model_copy(update={"crop_px": crop_px})
+        return sized.model_copy(update={"stages": sized.stage_count, "batch": sized.batch_size})
 
     def fixed_scaling(self, names: Sequence[str]) -> np.ndarray | None:
         if self.weights != SENTINEL1:
@@ -103,7 +114,7 @@ class Unet(Network):
             # A drawn pixel falls anywhere in its crop but the very edge.
             corners, play_px = sample.pixels[:, :3] - [0, size - size // 8, size - size // 8], size - size // 4
             occupied = len(np.unique(sample.pixels[:, :3] // [1, size // 2, size // 2], axis=0))
-            per_epoch = int(np.clip(2 * occupied, LEAST_STEPS * self.batch, MOST_STEPS * self.batch))
+            per_epoch = self.batch_size * int(np.clip(STEPS_PER_ROOT * np.sqrt(occupied), LEAST_STEPS, MOST_STEPS))
         return Lessons(Crops(course.inputs, training), size, corners, play_px, None, per_epoch, checks), {}
 
     def view(self, trained: Trained, inputs: Raster, scene: Scene, features: Features) -> Raster:

@@ -66,11 +66,11 @@ def unet(settings: Unet, features: int, classes: int) -> nn.Module:
         raise SettingError(f"timm has no encoder {name!r}. Try {similar}.")
     stated = timm.get_pretrained_cfg(name)
     sized = {"img_size": settings.side_px} if stated and stated.fixed_input_size else {}
-    channels = [settings.width * 2**stage for stage in reversed(range(settings.stages))]
+    channels = [settings.width * 2**stage for stage in reversed(range(settings.stage_count))]
     try:
         return smp.Unet(
             f"tu-{name}",
-            settings.stages,
+            settings.stage_count,
             None,
             decoder_channels=channels,
             in_channels=features,
@@ -79,7 +79,7 @@ def unet(settings: Unet, features: int, classes: int) -> nn.Module:
         )
     except (ValueError, RuntimeError, TypeError, AssertionError, IndexError) as error:
         raise SettingError(
-            f"The encoder {name} does not fit a U-Net of {settings.stages} stages ({error}). "
+            f"The encoder {name} does not fit a U-Net of {settings.stage_count} stages ({error}). "
             f"Choose one whose features halve "
             "in size from stage to stage, such as resnet18, convnext_nano or efficientnet_b0."
         ) from error

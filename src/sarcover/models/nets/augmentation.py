@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-GAIN_DB = 1.0
 # The most speckle that is added, as the deviation of its dB: that of about ten looks.
 SPECKLE_DB = 1.4
 PATCHED_SHARE = 0.5
@@ -19,8 +18,10 @@ class Augmentation:
     its neighbours alone.
     """
 
-    def __init__(self, kinds: Sequence[str], per_db: np.ndarray, speckled: np.ndarray, device: torch.device) -> None:
-        self.kinds, self.device = kinds, device
+    def __init__(
+        self, kinds: Sequence[str], gain_db: float, per_db: np.ndarray, speckled: np.ndarray, device: torch.device
+    ) -> None:
+        self.kinds, self.gain_db, self.device = kinds, gain_db, device
         self.per_db, self.speckled = (
             torch.tensor(own, dtype=torch.float32, device=device) for own in (per_db, per_db * speckled)
         )
@@ -44,7 +45,7 @@ class Augmentation:
         for move in moves + [lambda own: own.transpose(1, 2)] * ("turns" in self.kinds):
             inputs, labels = where(drawn(random.random((count, 1, 1)) < 0.5), move)
         if "gain" in self.kinds:
-            inputs = inputs + drawn(random.normal(0, GAIN_DB, (count, 1, 1, 1)).astype(np.float32)) * self.per_db
+            inputs = inputs + drawn(random.normal(0, self.gain_db, (count, 1, 1, 1)).astype(np.float32)) * self.per_db
         if "speckle" in self.kinds:
             generator = torch.Generator(self.device).manual_seed(int(random.integers(2**62)))
             noise = torch.randn(inputs.shape, generator=generator, device=self.device)

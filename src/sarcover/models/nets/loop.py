@@ -64,11 +64,11 @@ class Trainer:
 
     def run(self, allowance: Allowance) -> dict[str, Any]:
         """Train, leave the network with the weights to keep, and return what a report shows of the run."""
-        steps = self.settings.epoch_steps or ceil(self.lessons.crops_per_epoch / self.settings.batch)
+        steps = self.settings.epoch_steps or ceil(self.lessons.crops_per_epoch / self.settings.batch_size)
         schedule = Schedule(self.settings, steps, allowance.deadline())
         checkpoint = Checkpoint(allowance.folder, self._fingerprint())
         kept, started = self._resume(checkpoint, schedule), time.monotonic()
-        pixels = schedule.steps * self.settings.batch * self.lessons.size_px**2
+        pixels = schedule.steps * self.settings.batch_size * self.lessons.size_px**2
         if (
             self.device.type == "cuda"
             and pixels > COMPILE_PIXELS
@@ -125,7 +125,7 @@ class Trainer:
 
         def cut(step: int) -> Batch:
             inputs, labels = map(
-                torch.from_numpy, self.lessons.draw(self.settings.batch, np.random.default_rng([self.seed, step]))
+                torch.from_numpy, self.lessons.draw(self.settings.batch_size, np.random.default_rng([self.seed, step]))
             )
             return (inputs.pin_memory(), labels.pin_memory()) if self.device.type == "cuda" else (inputs, labels)
 
@@ -197,7 +197,9 @@ class Trainer:
         modes = {layer: layer.training for layer in self.network.modules()}
         self.network.eval()
         sums, mapped = torch.zeros(2, device=self.device), []
-        for batch in zip(*(torch.from_numpy(own).split(self.settings.batch) for own in (inputs, labels)), strict=True):
+        for batch in zip(
+            *(torch.from_numpy(own).split(self.settings.batch_size) for own in (inputs, labels)), strict=True
+        ):
             values, reference = self._placed(*batch)
             logits = self._logits(_channels_first(values))
             sums += torch.stack(self._cross_entropy(logits, reference))

@@ -82,9 +82,8 @@ class Schedule:
         )
         if held_out_accuracy is not None:
             best = max(self.history, key=lambda entry: entry["held_out_accuracy"])
-            if self.stalled is None and epoch - best["epoch"] >= (
-                self.settings.patience or max(5, self.epochs * 2 // 5)
-            ):
+            gained = max(best["epoch"], min(self.history, key=lambda entry: entry["held_out_loss"])["epoch"])
+            if self.stalled is None and epoch - gained >= (self.settings.patience or max(5, self.epochs * 2 // 5)):
                 self.stalled = self.progress
             if 1 - held_out_accuracy > (1 - best["held_out_accuracy"]) * (1 + SLACK_SHARE) + SLACK:
                 return False

@@ -44,7 +44,7 @@ def trainer(
         network,
         settings,
         lessons,
-        Augmentation(settings.augment, per_db, speckled, hardware.device()),
+        Augmentation(settings.augment, settings.gain_db, per_db, speckled, hardware.device()),
         class_weights,
         seed,
     )
