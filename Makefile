@@ -21,10 +21,13 @@ benchmark: $(VENV)/installed
 	-$(BIN)/python benchmarks/memory.py
 	-$(BIN)/python benchmarks/accuracy.py
 	-$(BIN)/python benchmarks/ablation.py
+	-$(BIN)/python benchmarks/preparation.py
+	-$(BIN)/python benchmarks/networks.py
+	-$(BIN)/python benchmarks/network_ablation.py
 
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sarcover needs Python 3.11 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --editable '.[dev,deep]'
 	touch $@

@@ -21,7 +21,7 @@ from harness import SARCOVER, call, finish, sarcover, verdict
 
 import sarcover as sc
 from sarcover.models.nets.architectures import restored
-from sarcover.units.tiles import hann
+from sarcover.units.tiles import BATCH_PIXELS, hann
 
 MINUTES = 6
 
@@ -145,7 +145,7 @@ def plain_prediction(model, scene):
         for top in range(0, image.shape[1] - size + 1, stride)
         for left in range(0, image.shape[2] - size + 1, stride)
     ]
-    step = max(1, 2**16 // size**2)
+    step = max(1, BATCH_PIXELS // size**2)
     with torch.inference_mode():
         for first in range(0, len(tiles), step):
             batch = tiles[first : first + step]

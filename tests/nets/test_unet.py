@@ -56,7 +56,8 @@ def test_the_quick_path_agrees_with_the_plain_network(unet):
         plain = restored(trained.settings, trained.weights, 1, 3)(torch.from_numpy(tiles)).softmax(1).numpy()
     quick = trained.runner.weighted(tiles, np.ones((32, 32), np.float32))
     assert np.mean(quick.argmax(1) == plain.argmax(1)) > 0.995
-    assert not any(isinstance(layer, torch.nn.BatchNorm2d) for layer in trained.runner.network.modules())
+    kinds = {type(layer).__name__ for layer in trained.runner.network.modules()}
+    assert not kinds & {"BatchNorm2d", "UnetDecoderBlock"}
 
 
 def test_a_saved_network_gives_the_same_map_and_holds_no_pickle(unet, tmp_path):

@@ -102,6 +102,6 @@ class BlockCnn(Network):
         superpixels = (
             OwnSegments(features.segmentation(scene))
             if self.uses_segments
-            else Seeds(inputs.grid.window, self.superpixel_px or 48)
+            else Seeds(inputs.grid.window, self.superpixel_px or 48, self.block_px)
         )
         return Votes(inputs, superpixels, trained.runner.classify, trained.classes, self.block_px)

@@ -20,6 +20,8 @@ BATCH_BLOCKS = 128
 MOST_BLOCKS_ACROSS = 8
 # SEEDS compares histograms, which speckle would blur, so it sees smoothed values: these many deviations of them.
 SMOOTHING_PX, SPREAD, BINS, LEVELS, ITERATIONS = 1.5, 2.0, 10, 4, 4
+# Neighbours are alike if their means are within this many deviations.
+ALIKE = 0.25
 
 
 class Piece(NamedTuple):
@@ -32,8 +34,8 @@ class Piece(NamedTuple):
 class Seeds:
     """OpenCV's SEEDS (Van den Bergh and others, 2012), on the first three standardised features, in equal pieces."""
 
-    def __init__(self, scene: Window, side_px: int) -> None:
-        self.side_px = side_px
+    def __init__(self, scene: Window, side_px: int, block_px: int) -> None:
+        self.side_px, self.block_px = side_px, block_px
         edges = (
             np.linspace(0, side, max(1, round(side / TILE_PX)) + 1).round().astype(int).tolist() for side in scene.shape
         )
@@ -65,7 +67,10 @@ class Seeds:
             width, height, channels, height * width // side**2, LEVELS, 2, BINS, True
         )
         seeds.iterate(image, ITERATIONS)
-        return cv2.resize(seeds.getLabels()[:down, :across], piece.extent.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        numbers = cv2.resize(
+            seeds.getLabels()[:down, :across], piece.extent.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        return _without_slivers(numbers, smooth, self.block_px)
 
 
 class OwnSegments:
@@ -131,6 +136,23 @@ class Votes(Raster):
         votes[:, ~votes.any(axis=0)] = 1
         votes[:, -1] = np.nan
         return [numbers[core], votes / votes.sum(axis=0)]
+
+
+def _without_slivers(numbers: np.ndarray, values: np.ndarray, block_px: int) -> np.ndarray:
+    """Join each superpixel that cannot hold a block to a neighbour of much the same values, if it has one."""
+    from scipy.ndimage import binary_dilation, find_objects
+
+    sizes = np.maximum(np.bincount(numbers.ravel()), 1)
+    means = np.array([np.bincount(numbers.ravel(), plane.ravel()) / sizes for plane in np.moveaxis(values, -1, 0)]).T
+    joined = np.arange(len(sizes))
+    for number, box in enumerate(find_objects(numbers + 1)):
+        if box and min(numbers[box].shape) < block_px:
+            around = numbers[tuple(slice(max(side.start - 1, 0), side.stop + 1) for side in box)]
+            others = np.setdiff1d(around[binary_dilation(around == number)], np.flatnonzero(joined == joined[number]))
+            gaps = np.abs(means[others] - means[number]).max(axis=1)
+            if gaps.min(initial=np.inf) < ALIKE:
+                joined[joined == joined[number]] = joined[others[gaps.argmin()]]
+    return joined[numbers]
 
 
 def padded(own: np.ndarray) -> np.ndarray:

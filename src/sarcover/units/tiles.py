@@ -12,7 +12,7 @@ from sarcover.io.tiles import TILE_PX, tiles_under
 from sarcover.rasters.raster import Band, Raster
 
 # The pixels of one call to the network. Larger batches spill out of the processor's cache.
-BATCH_PIXELS = 2**16
+BATCH_PIXELS = 2**17
 
 
 def hann(size_px: int) -> np.ndarray:
