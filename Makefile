@@ -7,16 +7,16 @@ BIN := $(VENV)/bin
 demo: $(VENV)/installed
 	$(BIN)/sarcover demo -o demo --overwrite
 
-test: $(VENV)/installed
+test: $(VENV)/deep
 	$(BIN)/pytest -n auto
 
-lint: $(VENV)/installed
+lint: $(VENV)/deep
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: $(VENV)/installed
+benchmark: $(VENV)/deep
 	-$(BIN)/python benchmarks/speed.py
 	-$(BIN)/python benchmarks/memory.py
 	-$(BIN)/python benchmarks/accuracy.py
@@ -29,5 +29,10 @@ $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sarcover needs Python 3.11 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --editable '.[dev,deep]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --editable '.[dev]'
+	touch $@
+
+# torch is several gigabytes, so the demo goes without it.
+$(VENV)/deep: $(VENV)/installed
+	$(BIN)/uv pip install --quiet --python $(VENV) --editable '.[dev,deep]'
 	touch $@

@@ -1,5 +1,6 @@
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,9 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("The real scenes are absent: set SARCOVER_TEST_DATA to their folder.")
     return folder
+
+
+@pytest.fixture(scope="session")
+def deep():
+    if not find_spec("segmentation_models_pytorch"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The extra `deep` is not installed.")

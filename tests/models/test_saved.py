@@ -24,12 +24,14 @@ def test_a_saved_model_gives_the_same_map(tmp_path, preset):
 
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.sarcover")), ids=lambda path: path.stem)
-def test_released_models_still_give_their_maps(path):
+def test_released_models_still_give_their_maps(path, request):
     """If this fails, a feature's numbers have changed. Version the format; never remake a released fixture."""
-    found = sc.Model.load(path).predict(FIXTURES / "simulated.tif").to_numpy()
+    if path.stem.startswith(("unet", "block-cnn")):
+        request.getfixturevalue("deep")
+    found = sc.Model.load(path).predict(FIXTURES / "simulated.tif").to_numpy().filled(0)
     # Processors round a logarithm differently, which can move a pixel on a threshold, or a segment's edge.
     assert (found == read_raster(path.with_suffix(".tif"))).mean() > (
-        0.98 if path.stem.startswith(("default", "gamma-segments")) else 0.998
+        0.98 if path.stem.startswith(("default", "gamma-segments", "unet", "block-cnn")) else 0.998
     )
 
 

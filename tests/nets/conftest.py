@@ -1,17 +1,8 @@
-import os
-from importlib.util import find_spec
-
 import pytest
 
 import sarcover as sc
 from tests.nets.tiny import TINY
 from tests.samples import patchwork
-
-
-@pytest.fixture(scope="session")
-def deep():
-    if not find_spec("segmentation_models_pytorch"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("The extra `deep` is not installed.")
 
 
 @pytest.fixture(autouse=True)

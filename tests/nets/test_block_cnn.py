@@ -15,7 +15,7 @@ def model(deep):
 
 
 def test_it_has_about_as_many_parameters_as_the_study():
-    from sarcover.models.nets.architectures import small_vgg
+    from sarcover.models.nets.definitions import small_vgg
 
     assert sum(own.numel() for own in small_vgg(1, 7, 32).parameters()) == pytest.approx(126_712, rel=0.005)
 

@@ -32,24 +32,26 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one_does(tmp_path, notes)
     assert not folder.exists()
 
 
-@pytest.mark.parametrize("change", ["labels", "scene", "settings", "damage"])
+@pytest.mark.parametrize("change", ["labels", "scene", "settings", "time", "damage"])
 def test_a_checkpoint_of_another_run_is_not_used(tmp_path, notes, change):
     (power, truth), settings = patchwork(96), TINY | {"epochs": 2, "epoch_steps": 3}
     stopped(sc.Model.preset("unet", **settings), (power, truth), tmp_path, 0.6)
     match change:
         case "labels":
-            truth = 4 - truth
+            truth[:6, :6] = truth[0, 0] % 3 + 1
         case "scene":
             power = patchwork(96, means=(0.05, 0.01, 0.25))[0]
         case "settings":
             settings |= {"rate": 0.02}
+        case "time":
+            settings |= {"max_minutes": 30}
         case "damage":
             (file,) = tmp_path.iterdir()
             file.write_bytes(file.read_bytes()[:-100])
-    (tmp_path / "mine.txt").write_text("kept")
+    (tmp_path / "another.checkpoint").write_text("kept")
     sc.Model.preset("unet", **settings).fit(power, truth, checkpoints=tmp_path)
     assert not any("Resumed" in note for note in notes)
-    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+    assert (tmp_path / "another.checkpoint").exists()
 
 
 def test_the_whole_schedule_is_fitted_into_the_time(monkeypatch):

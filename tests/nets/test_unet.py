@@ -200,9 +200,13 @@ def test_the_papers_recipe_has_its_settings_and_its_tiles():
     labels = [sc.read_labels(truth, scene)]
     inputs = [Standardised(scene.raster, np.array([[0], [1]], np.float32))]
     for band, starts in ("X", [0, 384, 768]), ("C", [0, 256, 512, 768]):
-        lessons, _ = model.recipe.learner.lessons(Course(inputs, labels, draw(labels, 5000, 0), 5000, band, 0))
+        lessons, _ = model.recipe.learner.lessons(Course(inputs, labels, draw(labels, 5000, 0), 5000, 0, band, 0))
         assert lessons.corners[:, 1:].tolist() == [[top, left] for top in starts for left in starts]
-        assert (lessons.play_px, lessons.size_px, lessons.crops_per_epoch) == (256, 256, len(starts) ** 2)
+        assert (lessons.play_px.tolist(), lessons.size_px, lessons.crops_per_epoch) == (
+            [[256, 256]],
+            256,
+            len(starts) ** 2,
+        )
 
 
 @pytest.mark.parametrize("encoder", ["resnest14d", "test_efficientnet", "test_convnext"])
@@ -232,3 +236,9 @@ def test_onnx_gives_the_networks_probabilities(cli, unet, base_model, tmp_path):
     np.testing.assert_allclose(found[0], unet.predict(power, force=True).scores.to_numpy(), atol=0.05)
     assert b"site-packages" not in (tmp_path / "net.onnx").read_bytes()
     assert "Only a network" in cli.refuses("export", base_model, "-o", tmp_path / "trees.onnx")
+
+
+def test_tiles_larger_than_the_scene_still_teach():
+    power, truth = patchwork(64, 16)
+    model = sc.Model.preset("unet", **TINY | {"tile_px": 512, "epochs": 8, "held_out": 0}).fit(power, truth)
+    assert accuracy(model, power, truth) > 0.9

@@ -10,7 +10,9 @@ from sarcover.models.allowance import RESERVE, RESERVE_S, Allowance
 from sarcover.models.lessons import HeldOut
 from sarcover.units.blocks import PureBlocks
 from sarcover.units.crops import Crops
+from sarcover.units.pixels import Pixels
 from sarcover.units.sampling import draw
+from sarcover.units.scored import Dominant, Scored
 from sarcover.units.superpixels import Piece, Votes, padded
 from sarcover.units.tiles import BlendedTiles, hann
 from tests.samples import patchwork
@@ -113,11 +115,8 @@ def test_a_split_vote_or_a_small_superpixel_has_no_winner():
     raster = sc.read_scene(power, units="power", looks=1).raster
     votes = Votes(raster, Given(), lambda blocks: (blocks.mean(axis=(1, 2, 3)) > 1.5).astype(int), 2, 32).to_numpy()
     assert votes[:, 0, [0, 60, 140]].T.tolist() == [[1, 0], [0.5, 0.5], [0.5, 0.5]]
-    assert sc.Model.preset("block-cnn").recipe.learner.scorer.classify(votes[:, 0, [0, 60, 140]]).tolist() == [
-        0,
-        -1,
-        -1,
-    ]
+    units = Dominant(Pixels(sc.read_scene(votes + 1e-9, units="power", looks=1).raster, Scored()), 0.5)
+    assert units.classes(raster.grid.window)[0, [0, 60, 140]].tolist() == [0, -1, -1]
 
 
 def test_folds_share_the_time_and_leave_room_for_their_tests(monkeypatch):

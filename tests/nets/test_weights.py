@@ -34,7 +34,7 @@ def test_an_encoder_starts_from_a_file_for_any_number_of_bands(tmp_path, kind, b
     found = model.fitted.scorer.weights
     np.testing.assert_allclose(found["encoder.model.layer1.0.conv1.weight"], source["layer1.0.conv1.weight"], atol=1e-6)
     np.testing.assert_allclose(found["encoder.model.conv1.0.weight"].sum(1), source["conv1.0.weight"].sum(1), atol=1e-5)
-    assert model.describe()["settings"]["weights"] == "encoder.weights"
+    assert model.describe()["settings"]["weights"] == "encoder.weights (an earlier file)"
 
 
 def test_named_weights_come_from_the_hub_and_are_not_needed_again(tmp_path, monkeypatch):
@@ -119,7 +119,7 @@ def test_a_network_carries_over_to_a_second_place(cli, unet, tmp_path):
     brief = {"epochs": 1, "epoch_steps": 3, "rate": 1e-4, "batch": 8}
     given = "train", "--scene", scene, "--labels", labels, "--folds", 0
     settings = cli(*given, "--start", first, *flags(brief), "-o", tmp_path / "second.model")["model"]["settings"]
-    assert (settings["encoder"], settings["start"]) == ("test_resnet", "first.model")
+    assert (settings["encoder"], settings["start"]) == ("test_resnet", "first.model (an earlier file)")
     carried, fresh = (
         sc.Model.load(tmp_path / "second.model"),
         sc.Model.preset("unet", **TINY | brief).fit(scene, labels),
@@ -130,3 +130,21 @@ def test_a_network_carries_over_to_a_second_place(cli, unet, tmp_path):
     assert "keeps its width" in cli.refuses(*given, "--start", first, "--set", "width=32", *out)
     assert "same kind" in cli.refuses(*given, "--start", first, "--preset", "block-cnn", *flags(BLOCKS), *out)
     assert "Only a network" in cli.refuses(*given, "--start", first, "--preset", "forest", *out)
+
+
+def test_a_carried_network_is_tested_on_its_own_order_of_bands(tmp_path):
+    def scene(seed, order):
+        power, truth = patchwork(160, 16, seed=seed)
+        bands = {"VV": power, "VH": 0.002 / patchwork(160, 16, seed=seed)[0], "HH": power * 0 + 1}
+        return sc.read_scene(np.array([bands[name] for name in order]), bands=order, looks=4), truth
+
+    sc.Model.preset("unet", **TINY | {"epochs": 8}).fit(*scene(0, ["VV", "VH"])).save(tmp_path / "first")
+    model = sc.Model.preset("unet", start=tmp_path / "first", epochs=1, epoch_steps=2, rate=1e-5, batch=8)
+    assert sc.cross_validate(model, *scene(1, ["HH", "VH", "VV"]), folds=2).overall_accuracy > 0.85
+
+
+def test_a_scene_in_other_units_cannot_start_from_a_network(unet, tmp_path):
+    unet.save(tmp_path / "first")
+    power, truth = patchwork(64)
+    with pytest.raises(sc.MismatchError, match="--units"):
+        sc.Model.preset("unet", start=tmp_path / "first").fit(power * 1e7, truth)

@@ -20,7 +20,7 @@ def count_blocks(model: Model, testing: Examples) -> np.ndarray | None:
         return None
     labels = testing.on_working_grids()
     sample = draw(network.trainable(labels), TESTED_BLOCKS, model.seed)
-    crops = Crops([model.inputs(entry.working) for entry in testing.scenes], labels)
+    crops = Crops([model.inputs(model.conform(entry).working) for entry in testing.scenes], labels)
     mapped = [np.empty(0, int)]
     for first in range(0, len(sample.pixels), BATCH_BLOCKS):
         blocks, _ = crops.cut(sample.pixels[first : first + BATCH_BLOCKS, :3], network.block_px)

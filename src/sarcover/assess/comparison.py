@@ -108,6 +108,10 @@ def compare(
     chosen = [Model.preset(model) if isinstance(model, str) else model for model in models]
     if not chosen or not all(varied.values()) or not (validation.folds or validation.test_area is not None):
         raise SettingError("A comparison needs a preset, a value for each varied setting, and folds or a test area.")
+    if "max_minutes" in varied:
+        raise SettingError(
+            "All the networks of a comparison share one time limit, so it cannot be varied. Vary epochs."
+        )
     combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
     variants = _variants(chosen, combinations, zones)
     for variant in variants:
@@ -136,14 +140,15 @@ def _run_all(
     total, descriptions = len(finest) * len(variants), {}
     jobs = list(product(finest, variants))
     allowance.fits = sum(splits[name][False].folds for name, variant in jobs if variant.model.is_network)
-    # Networks come last, since they take whatever time is left.
-    for index, (name, (title, model, legend, shown, own_zones)) in sorted(
-        enumerate(jobs), key=lambda job: job[1][1].model.is_network
-    ):
+    # Networks come last, and the time limit is theirs alone.
+    for index in sorted(range(len(jobs)), key=lambda index: jobs[index][1].model.is_network):
+        name, (title, model, legend, shown, own_zones) = jobs[index]
         examples, split = groups[legends.index(legend)][name], splits[name][model.recipe.leaks_by_segment]
         with engine.stage(f"Run {len(runs) + 1} of {total}"):
             report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones)
         runs[index] = Run(name, title, model, shown, report)
+        if not model.is_network:
+            allowance.restart()
         descriptions[splits[name][True].description] = True
     return Comparison(tuple(runs[index] for index in sorted(runs)), " ".join(descriptions), finest)
 

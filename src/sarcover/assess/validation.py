@@ -1,6 +1,7 @@
 """Accuracy on ground that the model has not seen."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -24,6 +25,8 @@ from sarcover.models.allowance import allowed
 from sarcover.models.block_cnn import TooFewBlocksError
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
+from sarcover.models.network import Network
+from sarcover.models.network_fitting import learnable
 from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview
 
 PREVIEWS, PREVIEW_PX = 4, 600
@@ -79,6 +82,8 @@ def validate(
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold."""
     legend, totals = examples.legend, examples.counts()
     examples.require_two_classes(totals)
+    learner = model.recipe.learner
+    able = learnable(learner, examples, totals) if isinstance(learner, Network) else totals > 0
     ground = np.zeros(len(legend), np.int64)
     previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
     by_fold, fitted = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), None
@@ -92,12 +97,14 @@ def validate(
             known = training.counts()
             testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
             ground += examples.where(partial(split.ground, fold)).counts()
-            if not testable.any():
+            trained = _trained(model, training, tune_minutes) if testable.any() else None
+            if trained is None:
+                with allowed() as allowance:
+                    allowance.fits -= model.is_network
                 continue
-            try:
-                fitted = (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
-            except TooFewBlocksError:
-                continue
+            fitted = trained
+            # A class that no fold could learn is tested all the same: the final map will miss it too.
+            testable &= np.isin(np.arange(len(legend)), fitted.fitted.classes) | ~able
             if (own := count_blocks(fitted, testing)) is not None:
                 blocks = own if blocks is None else blocks + own
             for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
@@ -109,6 +116,12 @@ def validate(
                 )
     report = _report(legend, by_fold, ground, split, tuple(previews))
     return replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None), fitted
+
+
+def _trained(model: Model, training: Examples, tune_minutes: float) -> Model | None:
+    with suppress(TooFewBlocksError):
+        return (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
+    return None
 
 
 def _report(

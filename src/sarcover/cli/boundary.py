@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PACE_S = {True: 0.1, False: 5.0}
 
 
-def perform(work: Callable[[], "Outcome"], given: dict[str, Any]) -> None:
+def perform(work: Callable[[], "Outcome"], given: dict[str, Any], cpu_verb: str | None) -> None:
     """Run a verb and print its outcome. This is the boundary: nothing leaves it as a traceback."""
     display = _Display(given["quiet"])
     try:
@@ -31,6 +31,8 @@ def perform(work: Callable[[], "Outcome"], given: dict[str, Any]) -> None:
             collect_notes() as notes,
             engine.running(progress=display.show, **{key: given.get(key) for key in ("workers", "block_px", "device")}),
         ):
+            if cpu_verb:
+                engine.cpu_only(cpu_verb)
             outcome = work()
     except (KeyboardInterrupt, CancelledError):
         _stop("Cancelled. No partial output was left.", 130)

@@ -115,6 +115,7 @@ TUNING: Group = (
         "M",
         "The time for all of the networks, folds included, or for --tune, which by default takes 3.",
     ),
+    _option("patch_px", int | None, "--patch", "PX", "The side of a network's crops or blocks."),
     _option("epochs", int | None, "--epochs", "N", "A network's epochs. By default they suit the labels."),
 )
 WORK: Group = (

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from sarcover.tasks.request import Outcome
 
 TUNE_MINUTES = 3.0
+NETWORK_VERBS = "train", "compare", "predict"
 
 app = typer.Typer(
     add_completion=False,
@@ -62,7 +63,9 @@ def verb(*groups: Group) -> Callable[[Callable[..., "Outcome"]], None]:
         def command(**values: Any) -> None:
             from sarcover.cli.boundary import perform
 
-            perform(lambda: function(**values), values)
+            perform(
+                lambda: function(**values), values, None if function.__name__ in NETWORK_VERBS else function.__name__
+            )
 
         own = list(inspect.signature(function).parameters.values())[:-1]
         parameters = [*own, *(entry for group in (*groups, OUTPUT) for entry in group)]
@@ -374,7 +377,7 @@ def _training(given: dict[str, Any]) -> dict[str, Any]:
         "scene_options": take(given, SCENE),
         "preparation": _preparation(given),
         "label_options": take(given, LABELS),
-        **_only(given, "seed", "overwrite", "epochs", "max_minutes"),
+        **_only(given, "seed", "overwrite", "epochs", "max_minutes", "patch_px"),
     }
 
 

@@ -82,6 +82,12 @@ def running(**changes: Any) -> Iterator[None]:
         _engine.reset(token)
 
 
+def cpu_only(what: str) -> None:
+    """Refuse a GPU that was asked for and would not be used."""
+    if current().device == "cuda":
+        raise SettingError(f"--device cuda is for networks, and {what} runs on the CPU. Use auto or cpu.")
+
+
 def stage(name: str) -> AbstractContextManager[None]:
     """Name the larger job that the steps inside the block are part of, for progress."""
     outer = current().stage

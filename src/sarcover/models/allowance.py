@@ -1,11 +1,12 @@
 """The time that the networks of one job share, and where they keep their checkpoints."""
 
+import re
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sarcover.io.atomic import PathLike
@@ -24,6 +25,16 @@ class Allowance:
     started: float
     _ended: float | None = None
     _between_s: float = 0.0
+    used: list[Path] = field(default_factory=list)
+
+    def checkpoint(self, fingerprint: int) -> Path | None:
+        """A file that only the very same run will ask for."""
+        if self.folder:
+            self.used.append(self.folder / f"{fingerprint:08x}.checkpoint")
+        return self.used[-1] if self.folder else None
+
+    def restart(self) -> None:
+        self.started = time.monotonic()
 
     def deadline(self) -> float | None:
         """When the network that starts now must end, on the monotonic clock."""
@@ -46,7 +57,7 @@ _allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
 def allowed(minutes: float | None = None, fits: int = 1, checkpoints: PathLike | None = None) -> Iterator[Allowance]:
     """Share out time among the networks that are trained in the block. An outer block's allowance stands.
 
-    The folder `checkpoints` is removed when the block succeeds. Otherwise the same job resumes from it.
+    Its files in the folder `checkpoints` are removed when it succeeds. Otherwise the same job resumes from them.
     """
     if (outer := _allowance.get()) is not None:
         yield outer
@@ -58,7 +69,20 @@ def allowed(minutes: float | None = None, fits: int = 1, checkpoints: PathLike |
     finally:
         _allowance.reset(token)
     if allowance.folder and allowance.folder.is_dir():
-        for entry in (*allowance.folder.glob("*.checkpoint"), *allowance.folder.glob(".sarcover-*")):
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        for file in allowance.used:
+            file.unlink(missing_ok=True)
         if not any(allowance.folder.iterdir()):
             allowance.folder.rmdir()
+
+
+@contextmanager
+def checkpoints_of(output: Path | None) -> Iterator[Path | None]:
+    """An output's own folder for checkpoints. Once the output is made, what earlier attempts left there goes too."""
+    folder = output and output.with_name(output.name + ".checkpoints")
+    yield folder
+    if (
+        folder
+        and folder.is_dir()
+        and all(re.search(r"^\.sarcover-|\.checkpoint$", entry.name) for entry in folder.iterdir())
+    ):
+        shutil.rmtree(folder)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sarcover.core.errors import LabelError, listing
 from sarcover.core.notes import note
@@ -17,7 +17,6 @@ from sarcover.rasters.scene import Scene
 from sarcover.units.blocks import PureBlocks
 from sarcover.units.crops import Crops
 from sarcover.units.sampling import draw
-from sarcover.units.scored import Scored
 from sarcover.units.superpixels import OwnSegments, Seeds, Votes
 
 LEAST_STEPS, MOST_STEPS = 8, 64
@@ -36,6 +35,7 @@ class BlockCnn(Network):
 
     kind = "block-cnn"
     shape = ("block_px",)
+    ignores = ("class_weights",)
 
     block_px: int = Field(32, ge=8, le=128, multiple_of=8)
     superpixels: Literal["seeds", "segments"] = "seeds"
@@ -53,15 +53,26 @@ class BlockCnn(Network):
 
     @property
     def gap_px(self) -> int:
-        return self.block_px // 2
+        """No block on training ground should vote for test ground. Our own segments have a guard for that."""
+        return self.block_px // 2 if self.uses_segments else self.superpixel_side_px
 
     @property
     def uses_segments(self) -> bool:
         return self.superpixels == "segments"
 
     @property
-    def scorer(self) -> Scored:
-        return Scored(self.dominance)
+    def least_score(self) -> float:
+        return self.dominance
+
+    @property
+    def superpixel_side_px(self) -> int:
+        return self.superpixel_px or max(16, 3 * self.block_px // 2)
+
+    @model_validator(mode="after")
+    def _holds_a_block(self) -> "BlockCnn":
+        if self.superpixel_side_px < self.block_px:
+            raise ValueError(f"superpixel_px ({self.superpixel_px}) should be at least block_px ({self.block_px})")
+        return self
 
     def trainable(self, labels: Sequence[ClassMap]) -> list[ClassMap]:
         return [PureBlocks(layer, self.block_px) for layer in labels]
@@ -78,7 +89,7 @@ class BlockCnn(Network):
         note(text)
 
     def settled(self, course: Course) -> "BlockCnn":
-        return self.model_copy(update={"superpixel_px": self.superpixel_px or max(16, 3 * self.block_px // 2)})
+        return self.model_copy(update={"superpixel_px": self.superpixel_side_px, "batch": self.batch_size})
 
     def lessons(self, course: Course) -> tuple[Lessons, dict[str, Any]]:
         """Held-out cells are cells of blocks' corners, so the gap keeps a training block from touching theirs."""
@@ -94,7 +105,14 @@ class BlockCnn(Network):
         chances = np.cumsum(1 / np.bincount(sample.classes)[sample.classes])
         per_epoch = int(np.clip(sample.counts.sum() // 16, LEAST_STEPS * self.batch_size, MOST_STEPS * self.batch_size))
         lessons = Lessons(
-            crops, size, sample.pixels[:, :3], 0, chances, per_epoch, (inputs, labels[:, 0, 0]), whole=True
+            crops,
+            size,
+            sample.pixels[:, :3],
+            np.zeros((len(pure), 2), int),
+            chances,
+            per_epoch,
+            (inputs, labels[:, 0, 0]),
+            whole=True,
         )
         return lessons, {"blocks": blocks.counts.tolist()}
 
@@ -102,6 +120,6 @@ class BlockCnn(Network):
         superpixels = (
             OwnSegments(features.segmentation(scene))
             if self.uses_segments
-            else Seeds(inputs.grid.window, self.superpixel_px or 48, self.block_px)
+            else Seeds(inputs.grid.window, self.superpixel_side_px, self.block_px)
         )
         return Votes(inputs, superpixels, trained.runner.classify, trained.classes, self.block_px)

@@ -38,11 +38,18 @@ class Learner(Settings, ABC):
     kind: ClassVar[str]
     # Whether it can learn single places by heart, so that a segment could carry their labels to test ground.
     memorises: ClassVar[bool] = True
+    # Settings of the other parts of a recipe that make no difference to it.
+    ignores: ClassVar[tuple[str, ...]] = ()
 
     @property
     def gap_px(self) -> int:
         """How far to keep training from test ground, beyond what its features ask."""
         return 0
+
+    @property
+    def least_score(self) -> float:
+        """Ground whose best score is no higher is uncertain."""
+        return 0.0
 
     @property
     def uses_segments(self) -> bool:

@@ -1,6 +1,5 @@
 """What a network trains on: batches of crops, and ground that is held out to judge it by. None of it needs torch."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -77,7 +76,7 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Lessons:
-    """`corners` has rows of (scene, top, left), which a draw moves by up to `play_px` down and to the right.
+    """`corners` has rows of (scene, top, left), which a draw moves down and right, by up to its scene's `play_px`.
 
     `chances` weighs them. `checks` are the held-out crops, as inputs and labels. With `whole`, a crop has one label.
     """
@@ -85,7 +84,7 @@ class Lessons:
     crops: Crops
     size_px: int
     corners: np.ndarray
-    play_px: int
+    play_px: np.ndarray
     chances: np.ndarray | None
     crops_per_epoch: int
     checks: tuple[np.ndarray, np.ndarray]
@@ -96,17 +95,9 @@ class Lessons:
             corners = self.corners[random.integers(len(self.corners), size=count)]
         else:
             corners = self.corners[np.searchsorted(self.chances, random.random(count) * self.chances[-1])]
-        corners[:, 1:] += random.integers(self.play_px + 1, size=(count, 2))
+        corners[:, 1:] += random.integers(self.play_px[corners[:, 0]] + 1)
         inputs, labels = self.crops.cut(corners, self.size_px)
         return inputs, labels[:, 0, 0] if self.whole else labels
-
-    @property
-    def fingerprint(self) -> int:
-        return zlib.crc32(
-            b"".join(
-                array.tobytes() for array in (self.corners, *self.checks, *self.draw(32, np.random.default_rng(0)))
-            )
-        )
 
 
 def balanced_accuracy(reference: np.ndarray, mapped: np.ndarray) -> float | None:

@@ -29,6 +29,7 @@ from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
 from sarcover.units.pixels import Pixels, Units
 from sarcover.units.pooling import PooledSegments, PooledZones
+from sarcover.units.scored import Dominant, Scored
 
 
 @dataclass(repr=False)
@@ -102,19 +103,25 @@ class Model:
         A scene that is unlike the training data raises MismatchError, unless `force`. With `zones`, which are polygons
         or a raster of ids, each zone gets one class from all its pixels.
         """
-        fitted = self.fitted
-        conformed = scene if isinstance(scene, Conformed) else fitted.domain.conform(read_scene(scene), force)
+        fitted, conformed = self.fitted, self.conform(scene, force)
         made_by = {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
         simulated = {"simulated": "true"} if "simulated" in conformed.scene.raster.tags else {}
         return Prediction(
             fitted, conformed, self._units(conformed, zones), {MODEL_TAG: json.dumps(made_by), **simulated}
         )
 
+    def conform(self, scene: Any, force: bool = False) -> Conformed:
+        """The scene with the model's bands and pixels. A training scene has them, unless a network was carried over."""
+        domain = self.fitted.domain
+        if not isinstance(scene, Conformed):
+            return domain.conform(read_scene(scene), force)
+        return scene if scene.scene.raster.names == list(domain.bands) else domain.conform(scene.scene, force=True)
+
     def _units(self, scene: Conformed, zones: Any) -> Units:
         features, pooling, stack = self.recipe.features, self.recipe.pooling, self.inputs(scene.working)
         scorer: Any = self.fitted.scorer
         if isinstance(trained := scorer, Trained):
-            stack, scorer = trained.settings.view(trained, stack, scene.working, features), trained.settings.scorer
+            stack, scorer = trained.settings.view(trained, stack, scene.working, features), Scored()
         # Whatever the scorer sets up at its first call is done now, or every worker would do it at once.
         scorer.classify(np.empty((len(stack.bands), 0), np.float32))
         units: Units = Pixels(stack, scorer)
@@ -125,7 +132,7 @@ class Model:
         if zones is not None:
             numbers = read_zones(zones, scene.scene.grid, scene.working.grid)
             units = PooledZones(stack, scorer, numbers, units, scene.working.valid.read)
-        return units
+        return Dominant(units, self.recipe.learner.least_score) if self.recipe.learner.least_score else units
 
     def inputs(self, scene: Scene) -> Raster:
         """The features of a scene that has the model's bands and pixels, as its learner takes them."""

@@ -20,10 +20,10 @@ from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
 from sarcover.units.sampling import Sample
-from sarcover.units.scored import Scored
 
 AUGMENTATIONS = "flips", "turns", "gain", "speckle", "patches"
 WEIGHT_PREFIX = "net."
+EARLIER_FILE = " (an earlier file)"
 _LIBRARIES = "torch", "timm", "segmentation_models_pytorch", "cv2"
 
 
@@ -35,12 +35,16 @@ def require_deep(what: str, libraries: Sequence[str] = _LIBRARIES) -> None:
 
 
 class Course(NamedTuple):
-    """The ground to learn from, all on the model's own pixels. Classes are the network's numbers, from 0."""
+    """The ground to learn from, all on the model's own pixels. Classes are the network's numbers, from 0.
+
+    `reach_px` is how far from a pixel another one can change its features.
+    """
 
     inputs: Sequence[Raster]
     labels: Sequence[ClassMap]
     sample: Sample
     samples: int
+    reach_px: int
     radar_band: str | None
     seed: int
 
@@ -107,10 +111,6 @@ class Network(Learner):
     @abstractmethod
     def batch_size(self) -> int: ...
 
-    @property
-    def scorer(self) -> Scored:
-        return Scored()
-
     def trainable(self, labels: Sequence[ClassMap]) -> Sequence[ClassMap]:
         """The labels that it can learn from."""
         return labels
@@ -129,8 +129,8 @@ class Network(Learner):
         return Trained(self, weights, arrays["scaling"], len(arrays["classes"]))
 
     def without_paths(self) -> "Network":
-        """As it is saved: files by their names alone, which tell nothing of the machine."""
-        return self.model_copy(update={"start": self.start and Path(self.start).name})
+        """As it is saved: a file by its name, which tells nothing of the machine, marked so that it is not opened."""
+        return self.model_copy(update={"start": self.start and Path(self.start).name + EARLIER_FILE})
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,17 @@
 """Training a network on examples: its classes, its scaling, and the network that it starts from."""
 
+import zlib
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sarcover.core.errors import SettingError, listing
+from sarcover.core.errors import MismatchError, SettingError, listing
 from sarcover.core.notes import note
 from sarcover.features.stack import FeatureStack, feature_names
 from sarcover.models.allowance import allowed
 from sarcover.models.examples import Examples
-from sarcover.models.lessons import Standardised
+from sarcover.models.lessons import INPUT_LIMIT, Standardised
 from sarcover.models.network import Course, Network, Trained
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import NO_CLASS
@@ -59,29 +60,52 @@ def fit_network(
     else:
         deviations = table.std(axis=1, dtype=np.float64)
         scaling = np.array([table.mean(axis=1, dtype=np.float64), np.where(deviations > 0, deviations, 1)], np.float32)
+    _check_scaling(table, scaling, names)
 
     numbers = np.full(len(examples.legend), NO_CLASS)
     numbers[present] = np.arange(len(present))
     labels = [layer.recoded(layer.legend, numbers.tolist()) for layer in examples.on_working_grids()]
     inputs = [Standardised(FeatureStack(entry.working, recipe.features, edges), scaling) for entry in examples.scenes]
     sample = draw(labels, recipe.sampling.samples, seed)
-    course = Course(inputs, labels, sample, recipe.sampling.samples, examples.domain.radar_band, seed)
+    course = Course(
+        inputs,
+        labels,
+        sample,
+        recipe.sampling.samples,
+        recipe.features.texture_reach_px,
+        examples.domain.radar_band,
+        seed,
+    )
     network = network.settled(course)
     lessons, record = network.lessons(course)
     class_weights = np.ones(len(present))
     if not lessons.whole and (by_pixel := recipe.sampling.weights(sample.classes)) is not None:
         class_weights[sample.classes] = by_pixel
+    ground = zlib.crc32(b"".join(array.tobytes() for array in (sample.pixels, sample.counts, table)))
     with allowed(network.max_minutes) as allowance:
-        weights, importance, run = train(allowance, network, lessons, names, scaling, class_weights, seed, start)
+        weights, importance, run = train(
+            allowance, ground, network, lessons, names, scaling, class_weights, seed, start
+        )
     if "blocks" in record:
         record["blocks"] = np.append(record["blocks"], 0)[numbers].tolist()
-    if run["steps"] < FEW_STEPS and allowance.minutes:
+    if run["steps"] < FEW_STEPS and run["cut_short"]:
         note(
             f"The time allowed only {run['steps']} steps of training, which is too few to learn much. "
             f"Raise --max-minutes.",
             always=True,
         )
     return Trained(network.without_paths(), weights, scaling, len(present)), importance, {"training": run, **record}
+
+
+def _check_scaling(table: np.ndarray, scaling: np.ndarray, names: list[str]) -> None:
+    """Scaling that came with other weights may push these features past the limit, where they would all be alike."""
+    for name, values, mean, deviation in zip(names, table, *scaling, strict=True):
+        if np.mean(np.abs(values - mean) > INPUT_LIMIT * deviation) > 0.25:
+            raise MismatchError(
+                f"{name} has a median of {np.median(values):.3g} here, but the starting weights expect about "
+                f"{mean:.3g}. "
+                "Check --units and the calibration, or train without them."
+            )
 
 
 def following(recipe: Recipe, earlier: Recipe) -> Recipe:
@@ -113,7 +137,8 @@ def _shared_classes(earlier: "Fitted", examples: Examples, present: np.ndarray) 
     if {entry.scene.name for entry in examples.scenes} & set(earlier.record["scenes"]):
         note(
             "The starting network was trained on a scene of the same name. "
-            "If that is this ground, the accuracy is flattered."
+            "If that is this ground, the accuracy is flattered.",
+            always=True,
         )
     names = [examples.legend.names[position].casefold() for position in present]
     return {number: known[name] for number, name in enumerate(names) if name in known}

@@ -11,10 +11,10 @@ from sarcover.io.atomic import PathLike, check_output
 from sarcover.io.tiles import TILE_PX, TileStore
 from sarcover.models.domain import Conformed
 from sarcover.models.fitted import Fitted
-from sarcover.models.network import Trained
 from sarcover.rasters.classmap import NO_CLASS, SUFFIXES, ClassMap, StoredMap
 from sarcover.rasters.raster import Band, Raster
 from sarcover.units.pixels import Units
+from sarcover.units.scored import Dominant
 
 
 class Prediction(ClassMap):
@@ -26,7 +26,7 @@ class Prediction(ClassMap):
     def __init__(self, fitted: Fitted, scene: Conformed, units: Units, tags: Mapping[str, str]) -> None:
         self.scene, self.factor, self.units, self.tags = scene.scene, scene.factor, units, tags
         self.grid, self.legend, self.name = self.scene.grid, fitted.legend, f"the map of {self.scene.name}"
-        self.can_be_uncertain = isinstance(fitted.scorer, Trained) and fitted.scorer.settings.scorer.dominance > 0
+        self.can_be_uncertain = isinstance(units, Dominant)
         self.positions = np.append(fitted.classes, np.int16(NO_CLASS))
 
     def read(self, window: Window) -> np.ndarray:

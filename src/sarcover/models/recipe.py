@@ -139,7 +139,7 @@ class Recipe:
         in_use = {*self.features.features, *(["segments", "pooling"] if self.pooling.unit != "pixels" else [])}
         in_use |= {"segments"} if self.learner.uses_segments else set()
         needed = _NEEDS.get("glcm" if key.startswith("glcm_") else key)
-        return self.takes(key) and (needed is None or bool(needed & in_use))
+        return self.takes(key) and key not in self.learner.ignores and (needed is None or bool(needed & in_use))
 
     @property
     def leaks_by_segment(self) -> bool:

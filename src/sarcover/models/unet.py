@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from sarcover.core.errors import SettingError
 from sarcover.features.definition import Features
 from sarcover.models.lessons import HeldOut, Lessons
-from sarcover.models.network import Course, Network, Trained
+from sarcover.models.network import EARLIER_FILE, Course, Network, Trained
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
 from sarcover.units.crops import Crops
@@ -68,6 +68,12 @@ class Unet(Network):
             else values
         )
 
+    @model_validator(mode="after")
+    def _tile_holds_a_crop(self) -> "Unet":
+        if self.tile_px and not (self.crop_px and self.crop_px <= self.tile_px):
+            raise ValueError(f"tile_px ({self.tile_px}) needs a crop_px that is no larger")
+        return self
+
     @property
     def gap_px(self) -> int:
         return 16
@@ -103,16 +109,19 @@ class Unet(Network):
 
     def lessons(self, course: Course) -> tuple[Lessons, dict[str, Any]]:
         size = self.side_px
-        held = HeldOut(course.sample, self.held_out, size // 2, size // 16, course.seed)
+        held = HeldOut(course.sample, self.held_out, size // 2, max(size // 16, course.reach_px), course.seed)
         training = held.training(course.labels)
         sample = draw(training, course.samples, course.seed)
         checks = Crops(course.inputs, held.checking(course.labels)).cut(held.corners - [0, size // 4, size // 4], size)
-        if self.tile_px and self.tile_px >= size:
-            corners, play_px = self._tiles(course, sample.pixels), self.tile_px - size
+        if self.tile_px:
+            corners = self._tiles(course, sample.pixels)
+            shapes = np.array([raster.grid.shape for raster in course.inputs])
+            play_px = np.maximum(np.minimum(shapes, self.tile_px) - size, 0)
             per_epoch = len(corners)
         else:
             # A drawn pixel falls anywhere in its crop but the very edge.
-            corners, play_px = sample.pixels[:, :3] - [0, size - size // 8, size - size // 8], size - size // 4
+            corners = sample.pixels[:, :3] - [0, size - size // 8, size - size // 8]
+            play_px = np.full((len(course.inputs), 2), size - size // 4)
             occupied = len(np.unique(sample.pixels[:, :3] // [1, size // 2, size // 2], axis=0))
             per_epoch = self.batch_size * int(np.clip(STEPS_PER_ROOT * np.sqrt(occupied), LEAST_STEPS, MOST_STEPS))
         return Lessons(Crops(course.inputs, training), size, corners, play_px, None, per_epoch, checks), {}
@@ -123,7 +132,7 @@ class Unet(Network):
         )
 
     def without_paths(self) -> "Network":
-        local = {"weights": Path(self.weights).name} if Path(self.weights).is_file() else {}
+        local = {"weights": Path(self.weights).name + EARLIER_FILE} if Path(self.weights).expanduser().is_file() else {}
         return super().without_paths().model_copy(update=local)
 
     def _tiles(self, course: Course, pixels: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from sarcover.assess.comparison import compare
 from sarcover.assess.report import write_comparison
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
-from sarcover.models.allowance import allowed
+from sarcover.models.allowance import allowed, checkpoints_of
 from sarcover.models.model import Model
 from sarcover.models.recipe import Recipe, change_all
 from sarcover.tasks.learning import Learning
@@ -27,8 +27,8 @@ def run(request: Compare) -> Outcome:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES)
     recipes = change_all([Recipe.named(name) for name in dict.fromkeys(request.presets)], request.settings)
     models = [Model(recipe, request.seed) for recipe in request.scheduled(recipes)]
-    checkpoints = request.report and request.report.with_name(request.report.name + ".checkpoints")
-    with collect_notes() as notes, allowed(max(model.max_minutes or 0 for model in models) or None, 1, checkpoints):
+    minutes = max(model.max_minutes or 0 for model in models) or None
+    with collect_notes() as notes, checkpoints_of(request.report) as folder, allowed(minutes, checkpoints=folder):
         comparison = compare(
             request.read_scenes(request.report),
             request.labels,

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sarcover import engine
 from sarcover.assess.validation import Validation
 from sarcover.core.errors import SarcoverError
 from sarcover.core.notes import note
@@ -26,6 +27,7 @@ class Learning(Request):
     labels: tuple[Path, ...]
     report: Path | None = None
     settings: dict[str, Any] = {}  # noqa: RUF012
+    patch_px: int | None = None
     epochs: int | None = None
     max_minutes: float | None = None
     seed: int = 0
@@ -36,14 +38,17 @@ class Learning(Request):
     label_options: LabelOptions = LabelOptions()
 
     def scheduled(self, recipes: Sequence[Recipe]) -> list[Recipe]:
-        """The recipes, with the epochs and the time limit given to those that are networks."""
+        """The recipes, with the epochs, the patch and the time limit given to those that are networks."""
         given = {name: value for name in ("epochs", "max_minutes") if (value := getattr(self, name)) is not None}
         if not any(recipe.takes("epochs") for recipe in recipes):
-            if "epochs" in given:
-                note("--epochs is for networks, so it has no effect here.")
+            engine.cpu_only(recipes[0].preset)
+            if self.epochs is not None or self.patch_px is not None:
+                note("--epochs and --patch are for networks, so they have no effect here.")
             if "max_minutes" in given and not self.validation.tune_minutes:
                 note("--max-minutes bounds only networks and the search of --tune, so it has no effect here.")
             return list(recipes)
+        if self.patch_px is not None:
+            given |= {key: self.patch_px for key in ("crop_px", "block_px") if any(own.takes(key) for own in recipes)}
         return change_all(recipes, given)
 
     def read_scenes(self, output: Path | None) -> list[Scene]:

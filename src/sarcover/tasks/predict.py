@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sarcover import engine
 from sarcover.io import cog
 from sarcover.io.atomic import check_output
 from sarcover.models.domain import SIZE_TOLERANCE, Domain
@@ -34,6 +35,8 @@ def run(request: Predict) -> Outcome:
     if request.scores:
         check_output(request.scores, request.overwrite, cog.SUFFIXES, keep=[*inputs, request.output])
     model = Model.load(request.model)
+    if not model.is_network:
+        engine.cpu_only(model.recipe.preset)
     suit = partial(_suited, request, model.fitted.domain)
     scene = open_scene(request.scene, request.scene_options, request.preparation, request.output, suit=suit)
     prediction = model.predict(scene, request.force, request.zones)

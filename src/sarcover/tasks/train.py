@@ -11,7 +11,7 @@ from sarcover.core.errors import LabelError, SettingError
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
 from sarcover.labels.reading import read_labels
-from sarcover.models.allowance import allowed
+from sarcover.models.allowance import allowed, checkpoints_of
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import Recipe
@@ -36,8 +36,11 @@ def run(request: Train) -> Outcome:
     if request.report:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
     model = _unfitted(request)
-    checkpoints = request.output.with_name(request.output.name + ".checkpoints") if model.is_network else None
-    with collect_notes() as notes, allowed(model.max_minutes, checkpoints=checkpoints) as allowance:
+    with (
+        collect_notes() as notes,
+        checkpoints_of(request.output if model.is_network else None) as folder,
+        allowed(model.max_minutes, checkpoints=folder) as allowance,
+    ):
         model.check()
         scenes = request.read_scenes(request.output)
         examples = Examples.of(
@@ -51,7 +54,7 @@ def run(request: Train) -> Outcome:
             if not examples.where(partial(split.ground, 0)).counts().any():
                 raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
             accuracy, tested = validate(model, examples, split, minutes)
-            model = tested or model
+            model = tested or model.fit(examples.where(partial(split.training, 0)))
         else:
             if validation.folds:
                 split = validation.split_for(model, examples)

@@ -29,7 +29,7 @@ class Crops:
         labels = np.full(inputs.shape[:3], NO_CLASS, np.int16)
         for index, (scene, top, left) in enumerate(corners.tolist()):
             crop, extent = Window(top, left, size_px, size_px), self.inputs[scene].grid.window
-            for square in crop.clip(extent).squares(SHELF_PX):
+            for square in inside.squares(SHELF_PX) if min((inside := crop.clip(extent)).shape) else ():
                 block = next(square.squares(TILE_PX)).clip(extent)
                 self._spool.get((scene, block), partial(self._shelve, scene, block))
                 part = square.clip(crop).clip(extent)

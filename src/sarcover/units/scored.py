@@ -1,28 +1,41 @@
-"""A raster of probabilities as a scorer's table, so that segments and zones can pool a network's scores too."""
+"""Units whose scores a network has given already, so that segments and zones can pool them too."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from sarcover.core.window import Window
 from sarcover.rasters.classmap import NO_CLASS
+from sarcover.units.pixels import Units
 from sarcover.units.pooling import winners
 
 
-@dataclass(frozen=True)
 class Scored:
-    """A pixel is uncertain, and has no class, unless its best score is above `dominance`."""
-
-    dominance: float = 0.0
+    """The scorer for a table that holds probabilities."""
 
     def classify(self, table: np.ndarray) -> np.ndarray:
-        classes = winners(table)
-        return np.where(table.max(axis=0) > self.dominance, classes, NO_CLASS) if self.dominance else classes
+        return winners(table)
 
     def score(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.classify(table), table
+        return winners(table), table
 
     def evidence(self, table: np.ndarray) -> np.ndarray:
         return table
 
     def pool(self, totals: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         return totals / pixels
+
+
+@dataclass(frozen=True)
+class Dominant:
+    """A pixel is uncertain, and has no class, unless its best score is above `least_score`. It keeps its scores."""
+
+    units: Units
+    least_score: float
+
+    def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
+        return self.scores(window)[0]
+
+    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        classes, scores = self.units.scores(window)
+        return np.where(scores.max(axis=0) > self.least_score + 1e-6, classes, NO_CLASS), scores

@@ -18,10 +18,10 @@ Tensors = dict[str, torch.Tensor]
 
 
 class Checkpoint:
-    """Its file's name is a fingerprint of the settings and the data, so only the very same run finds it."""
+    """With no path, nothing is kept."""
 
-    def __init__(self, folder: Path | None, fingerprint: int) -> None:
-        self.path = folder and folder / f"{fingerprint:08x}.checkpoint"
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
         self._next = time.monotonic()
 
     def save(self, parts: dict[str, Tensors], state: dict[str, Any], final: bool = False) -> None:

@@ -29,6 +29,16 @@ def quick_type(on: torch.device, precision: str) -> torch.dtype:
     return torch.bfloat16 if able.get("avx512_bf16") or able.get("amx_bf16") else torch.float32
 
 
+@contextmanager
+def memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise SettingError(
+            "The GPU ran out of memory. Give a smaller --set batch=, fewer --workers, or --device cpu."
+        ) from error
+
+
 def one_core() -> None:
     """Keep a worker thread's sums to its own core. Changing the count empties torch's cache, so it is done once."""
     if current_thread() is not main_thread() and torch.get_num_threads() > 1:

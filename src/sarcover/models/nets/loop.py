@@ -60,13 +60,14 @@ class Trainer:
         self.optimiser = torch.optim.AdamW(groups, settings.rate, fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
         self._norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
+        self._compiled = False
         self.loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] = self._loss
 
-    def run(self, allowance: Allowance) -> dict[str, Any]:
+    def run(self, allowance: Allowance, ground: int) -> dict[str, Any]:
         """Train, leave the network with the weights to keep, and return what a report shows of the run."""
         steps = self.settings.epoch_steps or ceil(self.lessons.crops_per_epoch / self.settings.batch_size)
         schedule = Schedule(self.settings, steps, allowance.deadline())
-        checkpoint = Checkpoint(allowance.folder, self._fingerprint())
+        checkpoint = Checkpoint(allowance.checkpoint(self._fingerprint(ground, allowance.minutes)))
         kept, started = self._resume(checkpoint, schedule), time.monotonic()
         pixels = schedule.steps * self.settings.batch_size * self.lessons.size_px**2
         if (
@@ -74,49 +75,43 @@ class Trainer:
             and pixels > COMPILE_PIXELS
             and (schedule.deadline or np.inf) > started + COMPILE_S
         ):
-            self.compile()
-        schedule.start()
+            self._compile()
         losses: list[torch.Tensor] = []
-        for inputs, labels in self.batches(schedule.step):
+        for done, (inputs, labels) in enumerate(self.batches(schedule.step)):
             if schedule.finished:
                 break
             self._freeze_norms(schedule)
             losses.append(self.step(inputs, labels, schedule.step, schedule.rate))
+            # The first step compiles, and must not use up the warming.
+            if not done:
+                schedule.start()
             schedule.advance()
             if schedule.epoch_ended:
-                if not np.isfinite(loss := torch.stack(losses).mean().item()):
-                    raise SettingError(
-                        f"Training diverged at a rate of {self.settings.rate:g}. "
-                        f"Give a lower --set rate=, or precision=full."
-                    )
-                if schedule.record(round(loss, 5), *self.check()):
+                if schedule.record(self._mean_loss(losses), *self.check()):
                     kept = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
-                checkpoint.save(
-                    {"kept": kept} | ({} if schedule.finished else self._state()), schedule.state(), schedule.finished
-                )
+                unfinished = {} if schedule.finished else self._state()
+                checkpoint.save({"kept": kept, **unfinished}, schedule.state(), schedule.finished)
                 losses.clear()
-            last = (
-                f", epoch {schedule.history[-1]['epoch']} loss {schedule.history[-1]['loss']:.3f}"
-                if schedule.history
-                else ""
-            )
-            engine.current().report(
-                f"Training{last}", int(1000 * min(1, schedule.progress / schedule.end)), 1000, started
-            )
+            engine.current().report(f"Training{schedule.last_epoch}", schedule.thousandths, 1000, started)
         self.network.load_state_dict(kept)
         allowance.count_one()
         return {
             "device": self.device.type,
             "precision": str(self.dtype).removeprefix("torch."),
             "parameters": sum(own.numel() for own in self.network.parameters()),
-            "steps": schedule.step,
-            "stopped_early": schedule.end < 1,
-            "kept_epoch": schedule.kept_epoch,
-            "history": schedule.history,
+            **schedule.outcome(),
         }
 
-    def compile(self) -> None:
+    def _mean_loss(self, losses: list[torch.Tensor]) -> float:
+        if not np.isfinite(loss := torch.stack(losses).mean().item()):
+            raise SettingError(
+                f"Training diverged at a rate of {self.settings.rate:g}. Give a lower --set rate=, or precision=full."
+            )
+        return round(loss, 5)
+
+    def _compile(self) -> None:
         """Fuse the network's kernels and replay them as a CUDA graph. Where no compiler works, it runs as it is."""
+        self._compiled = True
         torch._dynamo.config.suppress_errors = True
         self.loss = torch.compile(self._loss, mode="reduce-overhead", dynamic=False)
 
@@ -177,7 +172,7 @@ class Trainer:
         steps_left = (1 - self.settings.frozen_norms - schedule.progress) * schedule.step / max(schedule.progress, 1e-9)
         for norm in self._norms:
             norm.training = schedule.step == 0 or steps_left > 0 or not self.settings.frozen_norms
-            norm.momentum = 0.1 if schedule.step < 100 else 0.03
+            norm.momentum = 0.1 if schedule.step < 100 and not self._compiled else 0.03
 
     def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         total, weight = self._cross_entropy(self._logits(inputs), labels)
@@ -211,13 +206,10 @@ class Trainer:
     def _placed(self, inputs: torch.Tensor, labels: torch.Tensor) -> Batch:
         return inputs.to(self.device, non_blocking=True).float(), labels.to(self.device, non_blocking=True).long()
 
-    def _fingerprint(self) -> int:
-        """Of all that decides the result. The time limit may change between a kill and its resumption."""
-        settings = self.settings.model_dump_json(exclude={"max_minutes"}) + str(
-            (self.seed, self.class_weights.tolist())
-        )
-        first = next(self.network.parameters()).detach().cpu().numpy().tobytes()
-        return zlib.crc32(settings.encode() + first, self.lessons.fingerprint)
+    def _fingerprint(self, ground: int, minutes: float | None) -> int:
+        """Of all that decides the result."""
+        settings = self.settings.model_dump_json() + str((self.seed, minutes, self.class_weights.tolist()))
+        return zlib.crc32(settings.encode() + next(self.network.parameters()).detach().cpu().numpy().tobytes(), ground)
 
     def _state(self) -> dict[str, Tensors]:
         moments = self.optimiser.state_dict()["state"]

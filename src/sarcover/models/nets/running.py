@@ -23,12 +23,12 @@ class Runner:
 
     def weighted(self, tiles: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each class's probability at each pixel, times the pixel's weight."""
-        with torch.inference_mode():
+        with torch.inference_mode(), hardware.memory_explained():
             logits = self._logits(tiles).to(torch.float32, memory_format=torch.contiguous_format)
             return logits.softmax(1).mul_(torch.from_numpy(weights).to(self.device)).cpu().numpy()
 
     def classify(self, blocks: np.ndarray) -> np.ndarray:
-        with torch.inference_mode():
+        with torch.inference_mode(), hardware.memory_explained():
             return self._logits(blocks).argmax(1).cpu().numpy()
 
     def _logits(self, inputs: np.ndarray) -> torch.Tensor:

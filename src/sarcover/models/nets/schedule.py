@@ -90,5 +90,23 @@ class Schedule:
         self.kept_epoch = epoch
         return True
 
+    @property
+    def thousandths(self) -> int:
+        return int(1000 * min(1, self.progress / self.end))
+
+    @property
+    def last_epoch(self) -> str:
+        return ", epoch {epoch} loss {loss:.3f}".format(**self.history[-1]) if self.history else ""
+
+    def outcome(self) -> dict[str, Any]:
+        hurried = self.step < 0.99 * self.end * self.steps
+        return {
+            "steps": self.step,
+            "stopped_early": self.end < 1,
+            "cut_short": hurried,
+            "kept_epoch": self.kept_epoch,
+            "history": self.history,
+        }
+
     def state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("step", "progress", "stalled", "history", "kept_epoch")}

@@ -50,15 +50,21 @@ def trainer(
     )
 
 
-def train(allowance: Allowance, *arguments: Any) -> tuple[dict[str, np.ndarray], np.ndarray, dict[str, Any]]:
-    """The weights, each feature's importance, and the record of the run, for the arguments of `trainer`."""
+def train(
+    allowance: Allowance, ground: int, *arguments: Any
+) -> tuple[dict[str, np.ndarray], np.ndarray, dict[str, Any]]:
+    """The weights, each feature's importance, and the record of the run, for the arguments of `trainer`.
+
+    `ground` is a checksum of the labels and features, which tells this run's checkpoint from others.
+    """
     with (
         hardware.threads(engine.current().workers),
+        hardware.memory_explained(),
         torch.random.fork_rng(devices=[]),
         torch.backends.cudnn.flags(enabled=True, benchmark=True),
     ):
         own = trainer(*arguments)
-        record = own.run(allowance)
+        record = own.run(allowance, ground)
         importance = own.importance()
     return (
         {name: tensor.cpu().contiguous().numpy() for name, tensor in own.network.state_dict().items()},
