@@ -12,25 +12,23 @@ from harness import finish
 
 import sarcover as sc
 
-STEPS = 800
+STEPS = 600
 VARIANTS = {
     "unet": {},
     "no augmentation": {"augment": "none"},
     "without flips and turns": {"augment": "gain,patches"},
-    "without gain": {"augment": "flips,turns,patches"},
+    "with 1 dB of gain": {"gain_db": 1},
     "without patches": {"augment": "flips,turns,gain"},
     "with speckle": {"augment": "flips,turns,gain,speckle,patches"},
     "norms never frozen": {"frozen_norms": 0},
-    "crops of 64": {"crop_px": 64, "batch": 8},
     "ImageNet weights": {"weights": "imagenet"},
 }
 
 
 def tasks(city):
-    flevoland, floods, fine = grounds.flevoland(), grounds.floods(), town(city.fine, city.labels)
+    flevoland, fine = grounds.flevoland(), town(city.fine, city.labels)
     return {
         "Flevoland, squares": (flevoland, both_ways(flevoland, lambda shape: grounds.chequer(shape, 64))[:1]),
-        "Floods": (floods, both_ways(floods, left)[:1]),
         "Town, X": (fine, both_ways(fine, left)[:1]),
     }
 

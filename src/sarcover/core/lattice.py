@@ -14,13 +14,16 @@ class Lattice:
         axes = (np.arange(start // step_px, (stop - 1) // step_px + 2) * step_px + 0.5 for start, stop in ends)
         self.rows, self.cols = np.meshgrid(*axes, indexing="ij")
 
+    def lines(self, nodes: np.ndarray) -> np.ndarray:
+        """Values at the nodes, interpolated along their rows to each of the window's columns."""
+        left, across = np.divmod(np.arange(self.window.width) + self.window.col % self.step_px, self.step_px)
+        with np.errstate(invalid="ignore"):
+            return nodes.take(left, -1) + np.diff(nodes).take(left, -1) * (across / self.step_px).astype(nodes.dtype)
+
     def spread(self, nodes: np.ndarray) -> np.ndarray:
         """Values at the nodes, interpolated to the centre of each of the window's pixels."""
-        window, step_px = self.window, self.step_px
-        left, across = np.divmod(np.arange(window.width) + window.col % step_px, step_px)
-        shares = (np.arange(step_px) / step_px).astype(nodes.dtype)
+        lines, shares = self.lines(nodes), (np.arange(self.step_px) / self.step_px).astype(nodes.dtype)
         with np.errstate(invalid="ignore"):
-            lines = nodes.take(left, 1) + np.diff(nodes, axis=1).take(left, 1) * shares[across]
             values = np.diff(lines, axis=0)[:, None] * shares[:, None]
             values += lines[:-1, None]
-        return values.reshape(-1, window.width)[window.row % step_px :][: window.height]
+        return values.reshape(-1, self.window.width)[self.window.row % self.step_px :][: self.window.height]

@@ -2,22 +2,35 @@
 
 import numpy as np
 
-from sarcover.kernels.compile import kernel
+from sarcover.kernels.compile import helper, kernel
 
 
 @kernel
 def slant_positions(
-    heights: np.ndarray, rows: np.ndarray, row_rate: np.ndarray, ranges: np.ndarray, range_rate: np.ndarray
+    heights: np.ndarray, lines: np.ndarray, skipped: int, step_px: int, rows: np.ndarray, ranges: np.ndarray
 ) -> None:
-    """Lift ground from the ellipsoid to its heights. `rows` is changed in place, and `ranges` from squares to metres.
+    """Lift ground from the ellipsoid to its heights, and give its image rows and slant ranges.
 
-    A point moves along a straight line, so its squared range is exactly quadratic in its height.
+    `lines` holds, for every `step_px` rows from `skipped` before the first, the image row at height zero and its growth
+    with height, then the same of the squared range. A point rises along a straight line, so that is exactly quadratic.
     """
     for row in range(heights.shape[0]):
-        for col in range(heights.shape[1]):
-            height = np.float64(heights[row, col])
-            rows[row, col] += height * row_rate[row, col]
-            ranges[row, col] = np.sqrt(ranges[row, col] + height * (range_rate[row, col] + height))
+        above, down = (row + skipped) // step_px, (row + skipped) % step_px / step_px
+        a, b, c, d = lines[0, above], lines[1, above], lines[2, above], lines[3, above]
+        e, f, g, h = lines[0, above + 1], lines[1, above + 1], lines[2, above + 1], lines[3, above + 1]
+        own_heights, own_rows, own_ranges = heights[row], rows[row], ranges[row]
+        for col in range(np.uint64(heights.shape[1])):
+            own_rows[col] = _between(a[col], e[col], down) + own_heights[col] * _between(b[col], f[col], down)
+        for col in range(np.uint64(heights.shape[1])):
+            height = np.float64(own_heights[col])
+            own_ranges[col] = np.sqrt(
+                _between(c[col], g[col], down) + height * (_between(d[col], h[col], down) + height)
+            )
+
+
+@helper
+def _between(first: float, second: float, share: float) -> float:
+    return first + share * (second - first)
 
 
 @kernel
@@ -37,9 +50,8 @@ def look_up_columns(rows: np.ndarray, ranges: np.ndarray, table: np.ndarray, axe
             y = min(max(y, 0.0), records - 1.000001)
             above, before = np.int64(y), np.int64(x)
             upper, lower = u64(above * entries + before), u64((above + 1) * entries + before)
-            first = flat[upper] + (x - before) * (flat[upper + u64(1)] - flat[upper])
-            second = flat[lower] + (x - before) * (flat[lower + u64(1)] - flat[lower])
-            ranges[row, col] = first + (y - above) * (second - first)
+            first = _between(flat[upper], flat[upper + u64(1)], x - before)
+            ranges[row, col] = _between(first, _between(flat[lower], flat[lower + u64(1)], x - before), y - above)
 
 
 @kernel

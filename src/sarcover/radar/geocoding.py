@@ -13,6 +13,7 @@ from sarcover.radar.terrain import Terrain
 from sarcover.rasters.bilinear import bilinear
 from sarcover.rasters.raster import Band, Raster
 
+SMALL_M = 30_000
 ANGLES = "incidence", "local_incidence"
 
 
@@ -28,6 +29,8 @@ class TerrainCorrected(Raster):
 
     def read(self, window: Window) -> np.ndarray:
         ground = Ground.of(self.grid, window)
+        if max(window.shape) * (self.grid.pixel_size_m or 1) < SMALL_M and self.geometry.misses(ground):
+            return np.full((len(self.bands), *window.shape), np.nan, np.float32)
         rows, cols = self.geometry.locate(ground, self.terrain.heights_m(ground))
         if self.factor > 1:
             rows /= self.factor

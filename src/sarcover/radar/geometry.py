@@ -17,6 +17,7 @@ from sarcover.radar.ground import Ground
 from sarcover.radar.orbit import Orbit
 
 LIGHT_M_S = 299_792_458.0
+LAND_HEIGHTS_M = -600, 9100
 TABLE_ENTRIES = 2048
 # The range table reaches this far past the image, so that a stretch of terrain that crosses its edge is known.
 TABLE_MARGIN_M = 500.0
@@ -58,9 +59,25 @@ class Geometry:
 
     def locate(self, ground: Ground, heights_m: np.ndarray) -> Pair:
         """Where the image shows the centres of a map window's pixels. NaN is off the swath, or of unknown height."""
-        rows, row_rate, ranges, range_rate = map(ground.lattice.spread, self._on_ellipsoid(ground.lon, ground.lat))
-        slant_positions(np.ascontiguousarray(heights_m, np.float32), rows, row_rate, ranges, range_rate)
+        lattice = ground.lattice
+        lines, (rows, ranges) = (
+            lattice.lines(np.array(self._on_ellipsoid(ground.lon, ground.lat))),
+            np.empty((2, *heights_m.shape)),
+        )
+        heights_m = np.ascontiguousarray(heights_m, np.float32)
+        slant_positions(heights_m, lines, lattice.window.row % lattice.step_px, lattice.step_px, rows, ranges)
         return rows, self.columns(rows, ranges)
+
+    def misses(self, ground: Ground) -> bool:
+        """Whether ground is surely off the image, at any height that land has. Over some kilometres, corners tell."""
+        corners = np.ix_([0, -1], [0, -1])
+        rows, row_rate, squares, rate = self._on_ellipsoid(ground.lon[corners], ground.lat[corners])
+        heights_m = np.array(LAND_HEIGHTS_M)[:, None, None]
+        rows, ranges_m = rows + heights_m * row_rate, np.sqrt(squares + heights_m * (rate + heights_m))
+        near_m, far_m = self._sampled[1][:, 0].min(), self._sampled[1][:, -1].max()
+        return bool(
+            any(own.all() for own in (rows < -8, rows > self.grid.height + 8, ranges_m < near_m, ranges_m > far_m))
+        )
 
     def columns(self, rows: np.ndarray, ranges_m: np.ndarray) -> np.ndarray:
         """The columns of slant ranges, which are overwritten."""
