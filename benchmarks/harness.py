@@ -14,7 +14,7 @@ from sarcover.core.text import text_table
 
 SARCOVER = sys.executable, "-m", "sarcover"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1", "OTB_LOGGER_LEVEL": "CRITICAL"}
-PEERS = "apt-get install --no-install-recommends otb-bin libotb-apps grass-core time"
+PEERS = "apt-get install --no-install-recommends otb-bin libotb-apps grass-core proj-data time"
 
 
 class Cost(NamedTuple):
