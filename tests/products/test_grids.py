@@ -7,6 +7,7 @@ import shapely
 from affine import Affine
 
 import sarcover as sc
+from sarcover.preparation.area import read_area
 from sarcover.preparation.options import Preparation
 from tests.products import made
 from tests.products.flight import Flight
@@ -198,3 +199,9 @@ def test_a_scene_cut_to_an_area_keeps_its_pixels(cli, base_scene, tmp_path, out)
 @pytest.mark.parametrize("flags", [("--flatten",), ("--calibration", "gamma0"), ("--layers", "shadow")])
 def test_a_scene_takes_no_step_that_needs_a_product(cli, base_scene, out, flags):
     assert flags[0] in cli.refuses("prepare", base_scene, *flags, "-o", out)
+
+
+def test_an_area_file_with_an_infinite_corner_spans_its_other_corners(tmp_path):
+    ring = "[[Infinity, 42], [12.51, 41.99], [12.51, 42.01], [12.49, 42.01], [Infinity, 42]]"
+    (tmp_path / "area.geojson").write_text(f'{{"type": "Polygon", "coordinates": [{ring}]}}')
+    assert read_area(tmp_path / "area.geojson", 12).bounds == pytest.approx((12.49, 41.99, 12.51, 42.01))

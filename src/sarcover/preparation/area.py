@@ -19,7 +19,9 @@ MOST_PIXELS = 2**33
 def hull(lon: np.ndarray, lat: np.ndarray, near: float) -> Any:
     """The area round points, on the side of the antimeridian where the longitude `near` is."""
     lon = unwrapped(lon, lon[0])
-    return shapely.convex_hull(shapely.multipoints(np.column_stack([lon + unwrapped(lon[:1], near) - lon[0], lat])))
+    return shapely.convex_hull(
+        shapely.linestrings(np.column_stack([lon + unwrapped(lon[:1], near) - lon[0], lat])[np.r_[0, : len(lon)]])
+    )
 
 
 def outline(grid: Grid, near: float) -> Any:
@@ -39,7 +41,7 @@ def read_area(aoi: tuple[float, ...] | Path, near: float, layer: str | None = No
     for _, frame in read_layers(aoi, layer, encoding):
         if frame.crs is None:
             raise InputError(f"{aoi} has no coordinate system (a missing .prj?), so it gives no area.")
-        x, y = shapely.get_coordinates(shapely.convex_hull(frame.geometry.array)).T
+        x, y = shapely.get_coordinates(frame.geometry.array).T
         corners.append(np.array(reproject(x, y, frame.crs, LONLAT)))
     lon, lat = (points := np.hstack(corners))[:, np.isfinite(points).all(axis=0)]
     if not lon.size or np.abs(lat).max() > 90:

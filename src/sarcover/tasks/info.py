@@ -129,7 +129,7 @@ def _lines(data: dict[str, Any], indent: str = "") -> list[str]:
     lines = []
     for key, value in data.items():
         title = indent + (key.replace("_", " ") if not indent else key)
-        if value is None or value is False or value in ([], {}):
+        if key == "history" or value is None or value is False or value in ([], {}):
             continue
         if isinstance(value, dict):
             lines += [f"{title}:", *_lines(value, indent + "  ")]

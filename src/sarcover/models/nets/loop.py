@@ -30,6 +30,7 @@ Batch = tuple[torch.Tensor, torch.Tensor]
 # On a GPU, compiling takes a minute or two, so it pays only past this many pixels, and with time to spare.
 COMPILE_PIXELS, COMPILE_S = 1e10, 600
 AHEAD = 4
+SETTLING_STEPS = 100
 IMPORTANCE_PIXELS = 2**17
 
 
@@ -168,11 +169,11 @@ class Trainer:
         return np.maximum(np.array(losses) - base, 0)
 
     def _freeze_norms(self, schedule: Schedule) -> None:
-        """The statistics that will be kept are averaged over more and more batches first."""
-        steps_left = (1 - self.settings.frozen_norms - schedule.progress) * schedule.step / max(schedule.progress, 1e-9)
+        """The statistics to keep are averaged over more batches first. Early on, the weights move too fast for that."""
+        early, share = schedule.step < SETTLING_STEPS, self.settings.frozen_norms
         for norm in self._norms:
-            norm.training = schedule.step == 0 or steps_left > 0 or not self.settings.frozen_norms
-            norm.momentum = 0.1 if schedule.step < 100 and not self._compiled else 0.03
+            norm.training = early or schedule.progress < 1 - share
+            norm.momentum = 0.1 if early and not self._compiled else 0.03
 
     def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         total, weight = self._cross_entropy(self._logits(inputs), labels)
