@@ -90,8 +90,7 @@ def fit_network(
         record["blocks"] = np.append(record["blocks"], 0)[numbers].tolist()
     if run["steps"] < FEW_STEPS and run["cut_short"]:
         note(
-            f"The time allowed only {run['steps']} steps of training, which is too few to learn much. "
-            f"Raise --max-minutes.",
+            f"The time allowed a network under {FEW_STEPS} steps, which is too few to learn much. Raise --max-minutes.",
             always=True,
         )
     return Trained(network.without_paths(), weights, scaling, len(present)), importance, {"training": run, **record}
