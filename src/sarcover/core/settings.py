@@ -22,3 +22,8 @@ class Settings(BaseModel):
                 reason = f"the settings are {', '.join(type(self).model_fields)}"
             subject = f"{first['loc'][0]} cannot be {first['input']!r}: " if first["loc"] else ""
             raise SettingError(f"{subject}{reason}.") from None
+
+
+def any_case(value: Any) -> Any:
+    """A validator for a choice, which may be typed in capitals or with spaces round it."""
+    return value.strip().lower() if isinstance(value, str) else value

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from sarcover.core.settings import Settings
+from sarcover.core.settings import Settings, any_case
 from sarcover.radar.speckle import LEE_SIGMA, WINDOW_PX, check_window, filter_name
 
 LAYERS = "layover", "shadow", "incidence", "local_incidence"
@@ -42,10 +42,7 @@ class Preparation(Settings):
             raise ValueError("it should be either files or none")
         return "none" if any(nones) else paths or None
 
-    @field_validator("dem_datum", "dem_gaps", "calibration", "iceye_factor", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
+    _any_case = field_validator("dem_datum", "dem_gaps", "calibration", "iceye_factor", mode="before")(any_case)
 
     @field_validator("crs", mode="before")
     @classmethod

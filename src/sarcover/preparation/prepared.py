@@ -60,7 +60,7 @@ class Prepared(Raster):
         return values
 
     def blocks(self) -> list[Window]:
-        """In the order of the image's lines, so that a zip or a striped file is read once from top to bottom."""
+        """In the order of the image's lines, so that a striped file is read once from top to bottom."""
         blocks = list(self.grid.window.tiles(max(16, engine.current().block_px // self._coarsening)))
         if not any(source.geometry for source in self.sources):
             return blocks

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note
-from sarcover.core.settings import Settings
+from sarcover.core.settings import Settings, any_case
 from sarcover.core.window import Window
 from sarcover.io.raster_file import open_stored
 from sarcover.io.stored import Stored
@@ -37,10 +37,7 @@ class SceneOptions(Settings):
     nodata: Literal["none"] | Annotated[float, Field(allow_inf_nan=True)] | None = None
     radar_band: str | None = None
 
-    @field_validator("units", "nodata", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
+    _any_case = field_validator("units", "nodata", mode="before")(any_case)
 
     @field_validator("bands", mode="before")
     @classmethod

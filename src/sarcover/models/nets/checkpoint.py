@@ -25,9 +25,9 @@ class Checkpoint:
         self._next = time.monotonic()
 
     def save(self, parts: dict[str, Tensors], state: dict[str, Any], final: bool = False) -> None:
-        if self.path is None or (not final and (started := time.monotonic()) < self._next):
-            return
         started = time.monotonic()
+        if self.path is None or (not final and started < self._next):
+            return
         flat = {
             f"{part}/{name}": tensor.detach().cpu().contiguous()
             for part, own in parts.items()

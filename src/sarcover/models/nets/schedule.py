@@ -39,6 +39,10 @@ class Schedule:
         return self.settings.epochs or EPOCHS
 
     @property
+    def epochs_done(self) -> int:
+        return int(self.progress * self.epochs + 1e-9)
+
+    @property
     def steps(self) -> int:
         stretched = self.deadline is not None and self.settings.epochs is None
         return self.epochs * self.steps_per_epoch * (STRETCH if stretched else 1)
@@ -53,14 +57,12 @@ class Schedule:
 
     @property
     def epoch_ended(self) -> bool:
-        return self.finished or int(self.progress * self.epochs + 1e-9) > (
-            self.history[-1]["epoch"] if self.history else 0
-        )
+        return self.finished or self.epochs_done > (self.history[-1]["epoch"] if self.history else 0)
 
     @property
     def rate(self) -> float:
         if self.settings.schedule == "step":
-            return self.settings.rate * STEP_DECAY ** int(self.progress * self.epochs + 1e-9)
+            return self.settings.rate * STEP_DECAY**self.epochs_done
         cooling = 1 if self.stalled is None else (self.end - self.progress) / (self.end - self.stalled)
         warming = min(1, (self.progress + 1 / self.steps) / WARMING)
         return self.settings.rate * warming * cooling * (1 + cos(pi * self.progress)) / 2
@@ -76,7 +78,7 @@ class Schedule:
 
     def record(self, loss: float, held_out_loss: float | None, held_out_accuracy: float | None) -> bool:
         """Close an epoch, and say whether its weights are the ones to keep."""
-        epoch = max(1, int(self.progress * self.epochs + 1e-9))
+        epoch = max(1, self.epochs_done)
         self.history.append(
             {"epoch": epoch, "loss": loss, "held_out_loss": held_out_loss, "held_out_accuracy": held_out_accuracy}
         )
