@@ -1,0 +1,308 @@
+"""What users send. A form holds ids and plain values, and never a path or an address."""
+
+import datetime
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from sarcover.core.legend import tidy
+from sarcover.core.text import printable
+from sarcover.workspace import limits
+
+_DEGREES = re.compile(
+    r"([nsew]?)\s*([-+]?)(\d+(?:\.\d+)?)\s*[°º]?\s*(?:(\d+(?:\.\d+)?)\s*['\u2032\u2019]?\s*)??"
+    r"(?:(?<=['\u2032\u2019\s])(\d+(?:\.\d+)?)\s*(?:[\"\u2033\u201d]|'')?\s*)?([nsew]?)"
+)
+
+
+def _line(value: Any) -> Any:
+    return tidy(printable(value)) if isinstance(value, str) else value
+
+
+def _degrees(sides: str, most: int) -> BeforeValidator:
+    """Reads 52.1, 52,1, 52.1 N and 52°06'00"N. `sides` are the letters for positive and negative."""
+
+    def read(value: Any) -> float:
+        text = f"{value:.12f}" if isinstance(value, float) else str(value)[:60]
+        match = _DEGREES.fullmatch(text.strip().lower().replace(",", ".").replace("\u2212", "-"))
+        before, sign, whole, minutes, seconds, after = match.groups("") if match else [""] * 6
+        side, parts = before + after, [float(part or 0) for part in (whole, minutes, seconds)]
+        angle = parts[0] + parts[1] / 60 + parts[2] / 3600
+        unclear = side not in ("", *sides) or (side and sign) or (minutes and "." in whole) or max(parts[1:]) >= 60
+        if not match or unclear or angle > most:
+            raise ValueError(
+                f"{text!r} is not in degrees from -{most} to {most}. Write it like 52.1 or 52°06'{sides[0].upper()}"
+            )
+        return -angle if sign == "-" or side == sides[1] else angle
+
+    return BeforeValidator(read, json_schema_input_type=float | str)
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+Id = Annotated[str, StringConstraints(max_length=64)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_line)]
+Line = Annotated[str, StringConstraints(max_length=200), BeforeValidator(_line)]
+Password = Annotated[str, StringConstraints(min_length=10, max_length=200)]
+Opacity = Annotated[float, Field(ge=0, le=1)]
+SceneIds = Annotated[list[Id], Field(min_length=1, max_length=limits.SCENES_AT_ONCE), AfterValidator(_distinct)]
+RadarBand = Literal["P", "L", "S", "C", "X", "Ku", "K", "Ka"]
+Polarisation = Literal["HH", "HV", "VH", "VV"]
+Polarisations = Annotated[list[Polarisation | None], Field(max_length=limits.BANDS)]
+Answers = Annotated[dict[Id, Annotated[str, StringConstraints(max_length=500)]], Field(max_length=50)]
+Role = Literal["admin", "member"]
+Scope = Literal["full", "tiles"]
+Position = tuple[Annotated[float, Field(ge=-540, le=540)], Annotated[float, Field(ge=-90, le=90)]]
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def changes(self) -> dict[str, Any]:
+        """The fields that were sent."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+class SignIn(Form):
+    name: Line
+    password: str = Field(max_length=200)
+
+
+class AccessRequest(Form):
+    name: Name
+    password: Password
+    reason: Line = ""
+
+
+class Setup(Form):
+    secret: Id
+    name: Name
+    password: Password
+
+
+class Reset(Form):
+    secret: Id
+    password: Password
+
+
+class PasswordChange(Form):
+    current: str = Field("", max_length=200)
+    password: Password
+
+
+class UserChange(Form):
+    role: Role | None = None
+    status: Literal["active", "disabled"] | None = None
+
+
+class TokenDraft(Form):
+    """A token of scope `tiles` reads only tiles, and is the only kind that may stand in an address."""
+
+    name: Name
+    scope: Scope = "full"
+
+
+class UploadDraft(Form):
+    """With `modified`, such as the file's time, an earlier upload of the same file is returned, to be resumed."""
+
+    name: Name
+    size: int = Field(ge=0)
+    modified: Line = ""
+    sha256: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)] | None = None
+
+
+class Corner(Form):
+    lat: Annotated[float, _degrees("ns", 90)]
+    lon: Annotated[float, _degrees("ew", 180)]
+
+
+Corners = Annotated[list[Corner], Field(min_length=2, max_length=4)]
+
+
+class Placement(Form):
+    """Where an image lies: by its own georeference or by `corners`, and then moved, scaled and turned about its middle.
+
+    Two corners are the top left and bottom right of an image with north up. Four go clockwise from the top left.
+    The rotation is clockwise.
+    """
+
+    corners: Corners | None = None
+    east_m: float = Field(0, ge=-1e6, le=1e6)
+    north_m: float = Field(0, ge=-1e6, le=1e6)
+    scale: float = Field(1, ge=0.01, le=100)
+    rotation_deg: float = Field(0, ge=-360, le=360)
+
+
+class PlacementChange(Form):
+    """`revision` is the one that the change was made from."""
+
+    revision: int
+    placement: Placement
+
+
+class Files(Form):
+    """The ids of finished uploads. A DEM and an area go with a vendor's zip, and a legend with labels."""
+
+    image: Id | None = None
+    labels: Id | None = None
+    legend: Id | None = None
+    dem: list[Id] = Field([], max_length=100)
+    area: Id | None = None
+
+
+class PreviewDraft(Form):
+    """Of an image and its labels, or of labels for the scene `scene_id`. `answers` are by the questions' keys."""
+
+    files: Files
+    answers: Answers = {}  # noqa: RUF012
+    scene_id: Id | None = None
+    corners: Corners | None = None
+
+
+class SceneDraft(Form):
+    """What is left out is read from the file. There is one polarisation for each band."""
+
+    files: Files
+    answers: Answers = {}  # noqa: RUF012
+    corners: Corners | None = None
+    name: Name | None = None
+    area_code: Line = ""
+    date: datetime.date | None = None
+    radar_band: RadarBand | None = None
+    polarisations: Polarisations | None = None
+    shared: bool = False
+
+
+class LabelsDraft(Form):
+    """`revision` is that of the labels to be replaced, or 0 where there are none."""
+
+    files: Files
+    answers: Answers = {}  # noqa: RUF012
+    revision: int = 0
+
+
+class SceneChange(Form):
+    """Null clears the date or the radar band."""
+
+    name: Name | None = None
+    area_code: Line | None = None
+    date: datetime.date | None = None
+    radar_band: RadarBand | None = None
+    polarisations: Polarisations | None = None
+    opacity: Opacity | None = None
+    shared: bool | None = None
+
+
+class LayerChange(Form):
+    name: Name | None = None
+    opacity: Opacity | None = None
+    shared: bool | None = None
+
+
+class ClassChange(Form):
+    id: int
+    name: Name
+    colour: Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$", to_lower=True)]
+
+
+class LegendChange(Form):
+    """`revision` is the one that the change was made from. Classes that are left out stay as they are."""
+
+    revision: int
+    classes: list[ClassChange] = Field(max_length=limits.CLASSES)
+
+
+class Restoration(Form):
+    """Make the revision `earlier` the newest again. `revision` is the present one."""
+
+    revision: int
+    earlier: int
+
+
+class ModelChange(Form):
+    name: Name | None = None
+    area_code: Line | None = None
+    shared: bool | None = None
+
+
+class ModelImport(Form):
+    upload_id: Id
+    name: Name | None = None
+
+
+class Training(Form):
+    """`minutes` is the time that a network may take. `force` accepts scenes that are unlike one another."""
+
+    scene_ids: SceneIds
+    name: Name | None = None
+    preset: Id = "default"
+    minutes: float = Field(10, ge=0.5, le=24 * 60)
+    folds: Literal[0, 2, 3, 4, 5] = 5
+    force: bool = False
+
+
+class FitCheck(Form):
+    model_id: Id
+    scene_ids: SceneIds
+
+
+class Classification(FitCheck):
+    force: bool = False
+
+
+class Zone(Form):
+    """`polygons` are as the coordinates of a GeoJSON MultiPolygon."""
+
+    name: Name
+    polygons: list[list[Annotated[list[Position], Field(min_length=4)]]] = Field(min_length=1)
+
+
+class ZonesDraft(Form):
+    name: Name
+    zones: list[Zone] = Field(min_length=1, max_length=limits.ZONES)
+
+
+class ZonesImport(Form):
+    upload_id: Id
+    answers: Answers = {}  # noqa: RUF012
+
+
+class HectaresDraft(Form):
+    zones_id: Id | None = None
+
+
+class ExportDraft(Form):
+    """`hectares` is a CSV table, for the zones `zones_id` or for the whole layer."""
+
+    format: Literal["geotiff", "csv", "geopackage", "report", "hectares"]
+    zones_id: Id | None = None
+
+
+class Search(Form):
+    """`since` and `until` include their days, and leave out what has no date unless `undated`.
+
+    `bounds` is west,south,east,north in degrees.
+    """
+
+    text: Line = ""
+    area_code: Line | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    undated: bool = False
+    radar_band: RadarBand | None = None
+    polarisation: Polarisation | None = None
+    owner: Literal["anyone", "me", "others"] = "anyone"
+    bounds: Annotated[str, StringConstraints(pattern=r"^(-?\d{1,4}(\.\d+)?,){3}-?\d{1,4}(\.\d+)?$")] | None = None
+    order: Literal["added", "date", "name"] = "added"
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(25, ge=1, le=200)
+
+
+class LayerSearch(Search):
+    """`alone` keeps only the layers whose scene the user cannot see."""
+
+    kind: Literal["labels", "map"] | None = None
+    alone: bool = False

@@ -1,0 +1,28 @@
+"""What one user, file or job may take. Each is set above what real products need."""
+
+GIGABYTE = 2**30
+
+UPLOAD_BYTES = 16 * GIGABYTE
+WAITING_UPLOADS = 200
+# Room that an upload must leave on the disk, so that the catalogue can still be written.
+SPARE_BYTES = GIGABYTE // 4
+BODY_BYTES = 16 * 2**20
+
+ZIP_MEMBERS = 20_000
+UNZIPPED_BYTES = 32 * GIGABYTE
+VECTOR_BYTES = 2 * GIGABYTE
+PIXELS = 50_000**2
+SIDE_PX = 200_000
+BANDS = 64
+CLASSES = 255
+LABEL_VERTICES = 20_000_000
+ZONE_VERTICES = 300_000
+ZONES = 5_000
+
+QUEUED_JOBS = 100
+SCENES_AT_ONCE = 50
+# The memory of a job that reads an upload.
+PARSING_BYTES = 6 * GIGABYTE
+
+WAITING_USERS = 200
+TOKENS = 50
