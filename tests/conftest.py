@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import sarcover as sc
-from sarcover.cli.verbs import app
+from sarcover.cli.app import app
 from tests.samples import base_power, half_polygons, write_raster
 
 

@@ -35,7 +35,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="It needs signals and reso
 FULL_DISK = """
 import resource, sys
 from pathlib import Path
-from sarcover.cli.verbs import app
+from sarcover.cli.app import app
 
 output, shares, *command = sys.argv[1:]
 

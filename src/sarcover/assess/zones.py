@@ -31,7 +31,6 @@ class Zones:
     def of(
         cls, source: Any, grid: Grid, field: str | None = None, pixel_size_m: float | None = None, **options: Any
     ) -> "Zones":
-        """Zones are named by `field`, or else by a field called name, or else by their number."""
         if pixel_size_m is None and not grid.is_georeferenced:
             note("The raster has no georeference, so areas are in pixels only. --pixel-size gives hectares.")
         if source is None:
@@ -44,20 +43,12 @@ class Zones:
         frame = read_polygons(source, **options)
         shapes = place(frame, grid, source_name(source))
         shapes[shapely.get_dimensions(shapes) != 2] = None
-        columns = {str(key).casefold(): key for key in frame.columns if key != frame.geometry.name}
-        if field and field.casefold() not in columns:
-            raise InputError(
-                f"{source_name(source)} has no field named {field!r}. Its fields: "
-                f"{listing(columns.values(), 20) or 'none'}."
-            )
-        key = columns.get((field or "name").casefold())
-        given = frame[key].astype(object).where(frame[key].notna(), None) if key else [None] * len(frame)
+        names = zone_names(frame, source_name(source), field)
         if outside := np.count_nonzero(~shapely.within(shapes, box(grid.window).buffer(0.5))):
             note(
                 f"{outside:,} of the {len(frame):,} zones lie partly or wholly off the raster. "
                 f"Only the part on it is counted."
             )
-        names = [str(number if name is None else name) for number, name in enumerate(given, 1)]
         return cls(grid, names, frame, Shapes(shapes), pixel_size_m)
 
     @property
@@ -100,3 +91,13 @@ class Zones:
         numbers = self.shapes.near(window).tolist()
         found = covered_pixels(self.shapes.shapes[numbers], window) if numbers else []
         return [(zone, cells, cover) for zone, (cells, cover) in zip(numbers, found, strict=True) if len(cells)]
+
+
+def zone_names(frame: Any, name: str, field: str | None) -> list[str]:
+    """By `field`, or else by a field called name, or else by their number."""
+    columns = {str(key).casefold(): key for key in frame.columns if key != frame.geometry.name}
+    if field and field.casefold() not in columns:
+        raise InputError(f"{name} has no field named {field!r}. Its fields: {listing(columns.values(), 20) or 'none'}.")
+    key = columns.get((field or "name").casefold())
+    given = frame[key].astype(object).where(frame[key].notna(), None) if key else [None] * len(frame)
+    return [str(number if own is None else own) for number, own in enumerate(given, 1)]

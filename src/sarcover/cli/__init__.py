@@ -14,6 +14,6 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Once it has freed a buffer this large, glibc keeps blocks' arrays for reuse in place of mapping fresh pages.
     bytes(30 * 2**20)
-    from sarcover.cli.verbs import app
+    from sarcover.cli.app import app
 
     app(prog_name="sarcover")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PACE_S = {True: 0.1, False: 5.0}
 
 
-def perform(work: Callable[[], "Outcome"], given: dict[str, Any], cpu_verb: str | None) -> None:
+def perform(work: Callable[[], "Outcome | None"], given: dict[str, Any], cpu_verb: str | None) -> None:
     """Run a verb and print its outcome. This is the boundary: nothing leaves it as a traceback."""
     display = _Display(given["quiet"])
     try:
@@ -44,6 +44,8 @@ def perform(work: Callable[[], "Outcome"], given: dict[str, Any], cpu_verb: str 
         if os.environ.get("SARCOVER_DEBUG"):
             raise
         _stop(f"Error: {type(error).__name__}: {error}. This is a fault in sarcover; SARCOVER_DEBUG=1 shows where.", 70)
+    if outcome is None:
+        return
     sys.stdout.write(
         json.dumps({**outcome.data, "notes": notes}, allow_nan=False) if given["as_json"] else _shown(outcome.text)
     )

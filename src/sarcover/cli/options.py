@@ -124,6 +124,13 @@ WORK: Group = (
     _text("device", "DEVICE", "Where networks run: auto, cpu or cuda."),
     _option("seed", int | None, "--seed", "N", "The seed of all random draws. By default 0."),
 )
+SERVING: Group = (
+    _option("port", int | None, "--port", "N", "By default 8000, or any free one if that is in use."),
+    _text("host", "ADDRESS", "Where to listen. By default 127.0.0.1, which only this machine can reach."),
+    _text("url", "URL", "The address that users type, such as https://maps.example.org behind a proxy."),
+    _text("base_map", "URL|none", "A tile address with {z}, {x} and {y}. By default OpenStreetMap's."),
+    _text("base_map_credit", "TEXT", "The credit that the base map's terms ask for."),
+)
 OVERWRITE: Group = (_flag("overwrite", "--overwrite", "Replace outputs that exist."),)
 OUTPUT: Group = (_flag("as_json", "--json", "Print one JSON object."), _flag("quiet", "--quiet", "Show no progress."))
 

@@ -1,11 +1,8 @@
-"""The verbs. Each imports its task when it runs, so that help is quick."""
+"""The verbs that work on files. Each imports its task when it runs, so that help is quick."""
 
-import inspect
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 from sarcover.cli.options import (
@@ -16,35 +13,22 @@ from sarcover.cli.options import (
     FINENESS,
     LABELS,
     LAYERS,
-    OUTPUT,
     OVERWRITE,
     PRODUCT,
     SCENE,
     TUNING,
     VALIDATION,
     WORK,
-    Group,
     take,
 )
+from sarcover.cli.registry import Folder, Output, verb
 from sarcover.core.errors import SettingError
-from sarcover.core.version import __version__
 
 if TYPE_CHECKING:
     from sarcover.tasks.request import Outcome
 
 TUNE_MINUTES = 3.0
-NETWORK_VERBS = "train", "compare", "predict"
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-
-Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="Where to write.")]
-Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write in.")]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write a report.")]
 Scenes = Annotated[
     list[Path], Option("--scene", metavar="FILE", help="A scene or a vendor's product. Repeat it for several.")
@@ -54,46 +38,6 @@ Labels = Annotated[
 ]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the preset.")]
 Force = Annotated[bool, Option("--force", help="Accept a scene that is unlike the training data.")]
-
-
-def verb(*groups: Group) -> Callable[[Callable[..., "Outcome"]], None]:
-    """Register a function as a verb. The groups' options reach it in its last parameter, `**given`."""
-
-    def register(function: Callable[..., "Outcome"]) -> None:
-        def command(**values: Any) -> None:
-            from sarcover.cli.boundary import perform
-
-            perform(
-                lambda: function(**values), values, None if function.__name__ in NETWORK_VERBS else function.__name__
-            )
-
-        own = list(inspect.signature(function).parameters.values())[:-1]
-        parameters = [*own, *(entry for group in (*groups, OUTPUT) for entry in group)]
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {entry.name: entry.annotation for entry in parameters}
-        app.command(function.__name__, help=function.__doc__)(command)
-
-    return register
-
-
-@app.callback(invoke_without_command=True)
-def sarcover(version: Annotated[bool, Option("--version", help="Print the release number.")] = False) -> None:
-    """Land-cover maps from radar (SAR) images, with honest accuracy. Start with `sarcover demo`."""
-    if version:
-        typer.echo(f"sarcover {__version__}")
-        raise typer.Exit
-
-
-@verb(WORK, OVERWRITE)
-def demo(
-    output: Folder = Path("sarcover-demo"),
-    no_serve: Annotated[bool, Option("--no-serve", help="Exit when the files are written, as it always does.")] = False,
-    **given: Any,
-) -> "Outcome":
-    """Map a simulated town, and report on the map."""
-    from sarcover.tasks.demo import Demo, run
-
-    return run(Demo(output=output, **_only(given, "seed", "overwrite")))
 
 
 @verb(SCENE, ENCODING)

@@ -64,6 +64,15 @@ class Grid:
         misfit_px = np.abs(np.array(grid.to_pixel(x, y)) - [rows, cols]).max()
         return grid if misfit_px < 0.1 else replace(grid, control_points=points)
 
+    @classmethod
+    def from_json(cls, record: Any) -> "Grid":
+        points = tuple(ControlPoint(*point) for point in record["control_points"])
+        return cls(record["height"], record["width"], Affine(*record["transform"]), record["crs"], points)
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"transform": self.transform[:6], "crs": self.crs and self.crs.to_wkt(version="WKT2_2019")}
+        return {"height": self.height, "width": self.width, **place, "control_points": self.control_points}
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.height, self.width

@@ -12,16 +12,14 @@ from sarcover.core.errors import OutputError
 PathLike = str | os.PathLike[str]
 
 
-def check_output(
-    path: PathLike, overwrite: bool, suffixes: Collection[str] = (), keep: Iterable[PathLike | None] = ()
-) -> Path:
+def check_output(path: PathLike, overwrite: bool, suffixes: Collection[str] = (), keep: Iterable[object] = ()) -> Path:
     """Refuse, before any work, an output that cannot be written or would replace a file in `keep`."""
     path = Path(path)
     if suffixes and path.suffix.lower() not in suffixes:
         raise OutputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
     if path.is_dir():
         raise OutputError(f"Cannot write {path}: it is a folder. Give a file name.")
-    if any(other is not None and Path(other).resolve() == path.resolve() for other in keep):
+    if any(isinstance(other, str | os.PathLike) and Path(other).resolve() == path.resolve() for other in keep):
         raise OutputError(f"{path} is also an input or another output of this run. Give another name.")
     if path.exists() and not overwrite:
         raise OutputError(f"{path} exists. Give another name, or --overwrite to replace it.")

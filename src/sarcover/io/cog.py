@@ -30,13 +30,14 @@ TILE_PX = 512
 
 @dataclass(frozen=True)
 class Layout:
-    """Everything about a raster file but its pixels."""
+    """Everything about a raster file but its pixels. Integers are classes, unless they are `shades`."""
 
     grid: Grid
     dtype: np.dtype
     bands: Sequence[StoredBand]
     tags: Mapping[str, str] = field(default_factory=dict)
     colours: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    shades: bool = False
 
     @property
     def pixel_bytes(self) -> int:
@@ -79,10 +80,10 @@ def plain_writer(path: Path, layout: Layout, name: PathLike) -> Iterator[Writer]
 def cog_writer(path: PathLike, layout: Layout, overwrite: bool) -> Iterator[Writer]:
     """The file appears when the `with` block ends.
 
-    Integers are classes, and their overviews never average. Floats are speckle, which hardly compresses,
-    so they get the quickest method.
+    The overviews of classes never average. All else is speckle, which hardly compresses, so it gets the quickest
+    method.
     """
-    classes = layout.dtype.kind != "f"
+    classes = layout.dtype.kind != "f" and not layout.shades
     with atomic(path, overwrite) as draft, rasterio.Env(COG_TMP_COMPRESSION="NONE", GDAL_PAM_ENABLED=False):
         staged = draft.with_name("staged.tif")
         with plain_writer(staged, layout, path) as write:

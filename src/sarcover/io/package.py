@@ -21,6 +21,7 @@ from isal import isal_zlib
 
 from sarcover.core.errors import InputError
 from sarcover.io.atomic import check_room, write_failure
+from sarcover.io.confinement import refuse_entities
 from sarcover.io.raster_file import RasterFile
 from sarcover.io.stored import Stored
 
@@ -68,7 +69,7 @@ class Package:
             return stream.read(size)
 
     def xml(self, file: PurePosixPath) -> ElementTree.Element:
-        return ElementTree.fromstring(self._whole(file))
+        return ElementTree.fromstring(refuse_entities(self._whole(file)))
 
     def json(self, file: PurePosixPath) -> Any:
         return json.loads(self._whole(file))

@@ -13,11 +13,13 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
 
 from sarcover.core.errors import InputError, listing
 from sarcover.core.grid import ControlPoint, Grid
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike
+from sarcover.io.confinement import raster_options
 from sarcover.io.stored import Stored, StoredArray, StoredBand
 
 MEGABYTE = 2**20
@@ -30,11 +32,13 @@ _filtering = Lock()
 class RasterFile(Stored):
     """A file that GDAL can read. It pickles as a description, and opens the file again where it is used.
 
-    With `member`, `path` is a zip. With `driver`, no other format is tried.
+    With `member`, `path` is a zip. With `driver`, no other format is tried. `overview` counts from 0.
     """
 
-    def __init__(self, path: PathLike, member: str | None = None, driver: str | None = None) -> None:
-        self._given = existing(path).absolute(), member, driver
+    def __init__(
+        self, path: PathLike, member: str | None = None, driver: str | None = None, overview: int | None = None
+    ) -> None:
+        self._given = existing(path).absolute(), member, driver, overview
         self.path = self._given[0] / (member or "")
         self.name = self.path.name
         self._address = f"/vsizip/{{{self._given[0]}}}/{member}" if member else self.path
@@ -47,7 +51,7 @@ class RasterFile(Stored):
             self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RasterFile, self._given
+        return RasterFile, self._given, {key: getattr(self, key) for key in ("name", "grid", "bands", "tags")}
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         area = (window.row, window.bottom), (window.col, window.right)
@@ -67,7 +71,7 @@ class RasterFile(Stored):
                 try:
                     dataset = self._idle.pop()
                 except IndexError:
-                    dataset = open_dataset(self._address, driver=self._given[2])
+                    dataset = self._open()
                 yield dataset
             self._idle.append(dataset)
         except RasterioError as error:
@@ -77,6 +81,16 @@ class RasterFile(Stored):
                 f"Cannot read {self.path} as a raster: {str(error.__cause__ or error).rstrip('.')}. "
                 "If it is damaged or truncated, copy or download it again."
             ) from error
+
+    def count_overviews(self) -> int:
+        with self._dataset() as dataset:
+            return len(dataset.overviews(1))
+
+    def _open(self) -> Any:
+        *_, driver, overview = self._given
+        options = raster_options(driver) | ({} if overview is None else {"OVERVIEW_LEVEL": f"{overview}only"})
+        with unplaced_allowed():
+            return DatasetReader(self._address, **options)
 
     def _describe(self, dataset: Any) -> None:
         if not dataset.count:

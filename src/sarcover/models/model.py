@@ -63,6 +63,11 @@ class Model:
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         saved.save(path, self._settled, self.seed, self.fitted, overwrite)
 
+    def without_names(self) -> "Model":
+        """The same model, for those who are not to know what its training files were called."""
+        record = {**self.fitted.record, "scenes": [], "labels": []}
+        return Model(self.recipe, self.seed, replace(self.fitted, record=record))
+
     def export(self, path: PathLike, overwrite: bool = False) -> float:
         """Write a network as ONNX. Returns how far ONNX Runtime's probabilities are from torch's, at most."""
         if not isinstance(trained := self.fitted.scorer, Trained):

@@ -1,6 +1,7 @@
 """A model's map of a scene, worked out block by block as it is read."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from sarcover import engine
 from sarcover.core.window import Window
 from sarcover.io import cog
 from sarcover.io.atomic import PathLike, check_output
+from sarcover.io.stored import StoredBand
 from sarcover.io.tiles import TILE_PX, TileStore
 from sarcover.models.domain import Conformed
 from sarcover.models.fitted import Fitted
@@ -15,6 +17,8 @@ from sarcover.rasters.classmap import NO_CLASS, SUFFIXES, ClassMap, StoredMap
 from sarcover.rasters.raster import Band, Raster
 from sarcover.units.pixels import Units
 from sarcover.units.scored import Dominant
+
+NO_SCORE = 255
 
 
 class Prediction(ClassMap):
@@ -53,20 +57,30 @@ class Prediction(ClassMap):
         return _Scores(self)
 
     def write_with_scores(
-        self, path: PathLike, scores_path: PathLike, overwrite: bool = False, tags: Mapping[str, str] | None = None
+        self,
+        path: PathLike,
+        scores_path: PathLike,
+        overwrite: bool = False,
+        tags: Mapping[str, str] | None = None,
+        best: bool = False,
     ) -> np.ndarray:
-        """As `write`, and the scores too, for the cost of one prediction."""
+        """As `write`, and the scores too, for the cost of one prediction. `best` keeps the highest, in per cent."""
         check_output(path, overwrite, SUFFIXES)
         check_output(scores_path, overwrite, cog.SUFFIXES, keep=[path])
         store = TileStore(self.grid.window, np.int16)
-        with (
-            cog.cog_writer(scores_path, self.scores.layout(tags), overwrite) as write,
-            engine.running(block_px=TILE_PX),
-        ):
-            for window, (classes, scores) in engine.blocks(self.read_with_scores, self.grid.window, "Scoring"):
+        layout, read = self.scores.layout(tags), self.read_with_scores
+        if best:
+            band = StoredBand("confidence", NO_SCORE, unit="%", tags={"quantity": "score"})
+            layout, read = replace(layout, dtype=np.dtype(np.uint8), bands=[band]), self._read_with_best
+        with cog.cog_writer(scores_path, layout, overwrite) as write, engine.running(block_px=TILE_PX):
+            for window, (classes, scores) in engine.blocks(read, self.grid.window, "Scoring"):
                 store.put(window, classes)
                 write(window, scores)
         return StoredMap(self, store).write(path, overwrite, tags)
+
+    def _read_with_best(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        classes, scores = self.read_with_scores(window)
+        return classes, np.nan_to_num(np.rint(100 * scores.max(0, keepdims=True)), nan=NO_SCORE).astype(np.uint8)
 
     def _coarse(self, window: Window) -> Window:
         return Window.around(*window.cells(self.factor))

@@ -23,6 +23,7 @@ from sarcover.rasters.raster import Averaged, Band, Raster
 
 PIXEL_M, COARSER = 2.5, 4
 FINE_LOOKS, COARSE_LOOKS = 3.0, 4.4
+OPEN_GROUND, BUILT_SHARE = (14100, 21000, 31000), 0.25
 
 
 class _Surface(NamedTuple):
@@ -72,14 +73,29 @@ def simulate_city(
     """Write a simulated town: X-band VV of `size` pixels at 2.5 m, C-band VV and VH at 10 m, and its parcels."""
     grid = simulated_grid(size, PIXEL_M, seed, looks)
     city = City(*(check_output(Path(folder, name), overwrite) for name in ("fine.tif", "coarse.tif", "labels.gpkg")))
-    shapes, codes, angles = (np.array(part) for part in zip(*plan_town(size * PIXEL_M, seed), strict=True))
-    parcels = Shapes(shapely.transform(shapes, lambda xy: xy / PIXEL_M))
+    shapes, parcels, codes, angles = _town(size, seed)
     fine = _Reflectivity(grid, parcels, codes, angles, seed, {"VV": 0})
     coarse = Averaged(_Reflectivity(grid, parcels, codes, angles, seed, {"VV": 1, "VH": 2}), COARSER)
     Speckled(fine, looks or FINE_LOOKS, (seed, 2), "X").write(city.fine, overwrite)
     Speckled(coarse, looks or COARSE_LOOKS, (seed, 3), "C").write(city.coarse, overwrite)
     write_layer(city.labels, [_label_table(shapes, codes)], overwrite)
     return city
+
+
+def simulate_later(path: PathLike, seed: int = 0, size: int = 1024, overwrite: bool = False) -> None:
+    """Write the same town's X-band scene at a later date, when some of its open ground has been built on."""
+    grid, (_, parcels, codes, angles) = simulated_grid(size, PIXEL_M, seed, None), _town(size, seed)
+    draws = np.random.default_rng([seed, 5]).random(len(codes))
+    built = np.isin(codes, OPEN_GROUND) & (draws < BUILT_SHARE)
+    codes = np.where(built, np.where(draws < BUILT_SHARE / 2, 11210, 12100), codes)
+    means = _Reflectivity(grid, parcels, codes, angles, seed, {"VV": 0})
+    Speckled(means, FINE_LOOKS, (seed, 6), "X").write(path, overwrite)
+
+
+def _town(size: int, seed: int) -> tuple[np.ndarray, Shapes, np.ndarray, np.ndarray]:
+    """The parcels in metres and in pixels, with their codes and their streets' angles."""
+    shapes, codes, angles = (np.array(part) for part in zip(*plan_town(size * PIXEL_M, seed), strict=True))
+    return shapes, Shapes(shapely.transform(shapes, lambda xy: xy / PIXEL_M)), codes, angles
 
 
 def _label_table(shapes: np.ndarray, codes: np.ndarray) -> Any:

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
 
 from sarcover.io.stored import StoredBand
 
@@ -21,6 +23,10 @@ _CARRIED = (
     "orbit_direction",
     "relative_orbit",
     "look_side",
+)
+_DATE_TAGS = (
+    *("start_time", "start_datetime", "acquisition_start_time", "acquisition_time", "acquisition_date"),
+    *("date_acquired", "sensing_time", "datetime", "date"),
 )
 _UNIT_TAGS = "quantity", "units", "unit", "sar_units"
 _UNIT_WORDS = {
@@ -74,6 +80,15 @@ def acquisition(tags: Mapping[str, str]) -> dict[str, str]:
         **{key: tags.get(key) for key in _CARRIED},
     }
     return {key: value for key, value in found.items() if value}
+
+
+def acquisition_date(tags: Mapping[str, str], file_name: str) -> date | None:
+    """From the tags, or else from the file's name, as 2021-04-05 or 20210405. A TIFF's own time is not looked at."""
+    for text in *(tags.get(key, "") for key in _DATE_TAGS), file_name:
+        for year, _, month, day in re.findall(r"(?<!\d)(19[789]\d|20\d\d)([-_.:/]?)(\d\d)\2(\d\d)(?!\d)", text):
+            with suppress(ValueError):
+                return date(int(year), int(month), int(day))
+    return None
 
 
 def radar_band_letter(text: str) -> str | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from sarcover.assess.validation import Validation
 from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
-from sarcover.radar.city import simulate_city
+from sarcover.radar.city import simulate_city, simulate_later
 from sarcover.tasks import predict, train
 from sarcover.tasks.request import Outcome, Request
 
@@ -35,4 +35,11 @@ def run(request: Demo) -> Outcome:
     )
     predict.run(predict.Predict(model=model, scene=city.fine, output=classes, overwrite=overwrite))
     text = f"Mapped a simulated town.\n{trained.text}\nWrote {classes}.\nOpen {report} in a browser."
-    return Outcome({**trained.data, "simulated": True, "output": str(request.output), "map": str(classes)}, text)
+    files = {"output": request.output, "map": classes, "scene": city.fine, "labels": city.labels}
+    return Outcome({**trained.data, "simulated": True, **{key: str(path) for key, path in files.items()}}, text)
+
+
+def later_scene(request: Demo) -> Path:
+    """Write the town at a second date."""
+    simulate_later(path := request.output / "simulated" / "later.tif", request.seed, overwrite=request.overwrite)
+    return path

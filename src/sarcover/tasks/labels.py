@@ -13,12 +13,12 @@ from sarcover.labels.reading import read_labels
 from sarcover.labels.source import LabelOptions
 from sarcover.rasters.classmap import SUFFIXES, ClassMap
 from sarcover.sensors.products.finding import refuse_product
-from sarcover.tasks.request import Outcome, Request
+from sarcover.tasks.request import Input, Outcome, Request
 
 
 class Labels(Request):
     source: Path
-    like: Path
+    like: Input
     output: Path
     label_options: LabelOptions = LabelOptions()
 

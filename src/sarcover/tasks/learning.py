@@ -16,15 +16,15 @@ from sarcover.preparation.options import Preparation
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions
 from sarcover.tasks.opening import open_scene
-from sarcover.tasks.request import Request
+from sarcover.tasks.request import Input, Request
 
 # The ground round labels that their features can draw on.
 CONTEXT_M = 500.0
 
 
 class Learning(Request):
-    scenes: tuple[Path, ...]
-    labels: tuple[Path, ...]
+    scenes: tuple[Input, ...]
+    labels: tuple[Input, ...]
     report: Path | None = None
     settings: dict[str, Any] = {}  # noqa: RUF012
     patch_px: int | None = None
@@ -63,12 +63,12 @@ class Learning(Request):
             for path, labels in zip(self.scenes, own, strict=True)
         ]
 
-    def _labelled_area(self, labels: Sequence[Path], near: float) -> Any:
+    def _labelled_area(self, labels: Sequence[Input], near: float) -> Any:
         from sarcover.preparation.area import grown, read_area
 
         options = self.label_options
         # Such labels cover all of the scene, or have no place until there is one. Their own reader names any fault.
-        if options.presence or options.labels_crs or len(labels) > 1:
+        if options.presence or options.labels_crs or len(labels) > 1 or not isinstance(labels[0], Path):
             return None
         with suppress(SarcoverError):
             return grown(read_area(labels[0], near, options.layer, options.encoding), CONTEXT_M)

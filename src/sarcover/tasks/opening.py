@@ -11,10 +11,11 @@ from sarcover.preparation.options import Preparation
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.sensors.products.finding import find_product
+from sarcover.tasks.request import Input
 
 
 def open_scene(
-    path: Path,
+    path: Input,
     given: SceneOptions,
     preparation: Preparation,
     output: Path | None,
@@ -25,7 +26,7 @@ def open_scene(
 
     A scene on a map is read as it is, unless an area or a grid is asked for.
     """
-    product = find_product(existing(path))
+    product = find_product(existing(path)) if isinstance(path, Path) else None
     if product is None and not (preparation.aoi or preparation.crs or preparation.resolution or preparation.like):
         if unused := preparation.model_fields_set - {"dem", "dem_datum", "dem_gaps"}:
             flags = ", ".join(sorted(f"--{'no-' * (name == 'denoise')}{name.replace('_', '-')}" for name in unused))

@@ -15,14 +15,17 @@ from sarcover.rasters.classmap import SUFFIXES
 from sarcover.sensors.image import SceneOptions
 from sarcover.tasks.labels import describe_classes
 from sarcover.tasks.opening import open_scene, with_defaults
-from sarcover.tasks.request import Outcome, Request
+from sarcover.tasks.request import Input, Outcome, Request
 
 
 class Predict(Request):
+    """With `best_score`, the scores are one small band: that of each pixel's own class, in per cent."""
+
     model: Path
-    scene: Path
+    scene: Input
     output: Path
     scores: Path | None = None
+    best_score: bool = False
     zones: Path | None = None
     force: bool = False
     preparation: Preparation = Preparation()
@@ -42,7 +45,9 @@ def run(request: Predict) -> Outcome:
     prediction = model.predict(scene, request.force, request.zones)
     tags = request.tags(request.output)
     if request.scores:
-        counts = prediction.write_with_scores(request.output, request.scores, request.overwrite, tags)
+        counts = prediction.write_with_scores(
+            request.output, request.scores, request.overwrite, tags, request.best_score
+        )
     else:
         counts = prediction.write(request.output, request.overwrite, tags)
     data, table = describe_classes(prediction, counts, "missing", prediction.uncertain_pixels(counts))

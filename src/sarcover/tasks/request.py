@@ -5,10 +5,15 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import InstanceOf
+
 from sarcover.core.settings import Settings
+from sarcover.io.stored import Stored
 
 REQUEST_TAG = "sarcover_request"
 REPORT_SUFFIXES = ".html", ".htm"
+# A file, or a raster that is open already, as a workspace's are, under their users' names and placements.
+Input = Path | InstanceOf[Stored]
 
 
 class Outcome(NamedTuple):
@@ -36,6 +41,8 @@ class Request(Settings):
                 return {key: own for key, entry in value.items() if (own := plain(entry)) not in ({}, [], None)}
             if isinstance(value, list | tuple):
                 return [plain(entry) for entry in value]
+            if isinstance(value, Stored):
+                return value.name
             if isinstance(value, Path):
                 same_drive = value.resolve().drive == beside.resolve().drive
                 return (
@@ -46,7 +53,9 @@ class Request(Settings):
             return str(value) if isinstance(value, float) and not -1e308 < value < 1e308 else value
 
         options = {
-            key: value for key, value in plain(self).items() if key not in ("overwrite", "output", "report", "scores")
+            key: value
+            for key, value in plain(self).items()
+            if key not in ("overwrite", "output", "report", "bare_report", "scores")
         }
         return {"verb": type(self).__name__.lower(), **options}
 

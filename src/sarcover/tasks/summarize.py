@@ -6,13 +6,13 @@ from sarcover.assess.summary import SUFFIXES, summarize
 from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
 from sarcover.sensors.products.finding import refuse_product
-from sarcover.tasks.request import Outcome, Request
+from sarcover.tasks.request import Input, Outcome, Request
 
 
 class Summarize(Request):
     """Of the label options, `field` and `layer` are the zones', and `legend` and `unlabelled` the raster's."""
 
-    raster: Path
+    raster: Input
     zones: Path | None = None
     kind: str | None = None
     pixel_size_m: float | None = None

@@ -20,9 +20,13 @@ from sarcover.tasks.request import REPORT_SUFFIXES, Outcome
 
 
 class Train(Learning):
-    """With tuning, its minutes are shared among the folds and the final model."""
+    """With tuning, its minutes are shared among the folds and the final model.
+
+    `bare_report` is for those who may see the model but not its scenes: it has no picture, name or area of them.
+    """
 
     output: Path
+    bare_report: Path | None = None
     preset: str | None = None
     recipe: Path | None = None
     start: Path | None = None
@@ -72,6 +76,8 @@ def run(request: Train) -> Outcome:
             write_report(
                 request.report, accuracy, panels, model, notes, request.record(request.report), request.overwrite
             )
+        if request.bare_report:
+            write_report(request.bare_report, accuracy, [], model.without_names(), overwrite=request.overwrite)
     data = {
         "output": str(request.output),
         "report": request.report and str(request.report),

@@ -107,6 +107,7 @@ class Entry(Shown):
     shared: bool
     area_code: str
     radar_band: str | None
+    simulated: bool
     created: datetime.datetime
 
 
@@ -142,7 +143,6 @@ class Scene(Drawn):
     bands: list[str]
     polarisations: list[str | None]
     calibrated: bool
-    simulated: bool
     mission: str | None
     has_georeference: bool
     placement: Placement
@@ -221,7 +221,6 @@ class Model(Entry):
     classes: list[Class]
     accuracy: Accuracy | None
     imported: bool
-    simulated: bool
     notes: list[str]
     report: str
     download: str

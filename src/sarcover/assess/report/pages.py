@@ -43,8 +43,11 @@ def write_report(
     request: Mapping[str, Any] | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the report of a map, or of several that one model made. Labels and maps share a legend."""
-    legend = panels[0].map.legend
+    """Write the report of a map, or of several that one model made. Labels and maps share a legend.
+
+    With no panels, it is the report of the model alone.
+    """
+    legend = model.legend if model and not panels else panels[0].map.legend
     pictures, areas, labelled = [], [], np.zeros(len(legend), np.int64)
     for number, (scene, labels, classes) in enumerate(panels):
         classes = classes.cached()
@@ -61,8 +64,9 @@ def write_report(
                 }
             )
     in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
-    amounts = np.sum([[entry["area_ha" if in_hectares else "pixels"] for entry in own] for own in areas], axis=0)
-    simulated = any(
+    key = "area_ha" if in_hectares else "pixels"
+    amounts = sum((np.array([entry[key] for entry in own]) for own in areas), np.zeros(len(legend)))
+    simulated = bool(model and model.fitted.record.get("simulated")) or any(
         "simulated" in layer.tags
         for panel in panels
         for layer in (panel.map, panel.scene and panel.scene.raster)

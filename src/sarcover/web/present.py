@@ -1,0 +1,106 @@
+"""Rows as one user is shown them."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from sarcover.sensors.metadata import polarisation
+from sarcover.web import schemas
+from sarcover.workspace import catalogue, placement, presets
+from sarcover.workspace.access import Desk
+from sarcover.workspace.forms import Placement
+from sarcover.workspace.tables import Entry, Job, Layer, Model, Record, Scene
+
+_OUTCOME = {"questions", "can_force", "scene_id", "layer_id", "model_id", "zones_id", "preview", "fits", "hectares"}
+_TILES = "/tiles/{z}/{x}/{y}.png"
+
+
+def version(row: Scene | Layer) -> str:
+    """Changes whenever its pictures do."""
+    return f"{zlib.crc32(row.grid.encode()):x}-{getattr(row, 'revision', 0)}"
+
+
+def scenes(desk: Desk, rows: Sequence[Scene]) -> list[schemas.Scene]:
+    own = catalogue.layers_of(desk, rows)
+    return [
+        schemas.Scene(
+            **_drawn(desk, row),
+            **row.facts,
+            bands=row.bands,
+            polarisations=[polarisation(name) for name in row.bands],
+            placement=row.placement,
+            placement_revision=row.placement_revision,
+            labelled=any(entry.kind == "labels" for entry in own[row.id]),
+            classified=any(entry.kind == "map" for entry in own[row.id]),
+            layers=[layer(desk, entry) for entry in own[row.id]],
+        )
+        for row in rows
+    ]
+
+
+def scene(desk: Desk, row: Scene) -> schemas.Scene:
+    return scenes(desk, [row])[0]
+
+
+def outline(desk: Desk, row: Scene, draft: Placement) -> schemas.Outline:
+    place = placement.columns(placement.as_text(placement.placed(placement.as_grid(row.own_grid), draft)), True)
+    ring = placement.require_placed(place["footprint"])
+    tiles = f"/api/scenes/{row.id}{_TILES}?draft={quote(json.dumps(draft.model_dump(), separators=(',', ':')))}"
+    return schemas.Outline(
+        footprint=ring, bounds=placement.bounds_of(ring), pixel_size_m=place["pixel_size_m"], tiles=tiles
+    )
+
+
+def layer(desk: Desk, row: Layer) -> schemas.Layer:
+    return schemas.Layer(
+        **_drawn(desk, row),
+        kind=row.kind,
+        scene_id=row.scene_id if desk.seen(Scene, row.scene_id) else None,
+        revision=row.revision,
+        classes=row.legend["classes"],
+        on_ground=bool(row.source),
+    )
+
+
+def model(desk: Desk, row: Model) -> schemas.Model:
+    return schemas.Model(
+        **_entry(desk, row),
+        preset=row.preset,
+        preset_title=presets.title_of(row.preset),
+        bands=row.bands,
+        classes=row.classes,
+        accuracy=row.accuracy,
+        imported=not row.scene_ids,
+        report=f"/api/models/{row.id}/report",
+        download=f"/api/models/{row.id}/file",
+    )
+
+
+def job(desk: Desk, row: Job) -> schemas.Job:
+    """An answer or a download lasts only while the user can see what it was drawn from."""
+    shown = schemas.Job.model_validate(row)
+    if not desk.sees_all([pair for pair in row.inputs if pair[0] != "uploads"]):
+        return shown.model_copy(update={"notes": []})
+    outcome = {key: value for key, value in row.outcome.items() if key in _OUTCOME}
+    return schemas.Job(**dict(shown) | outcome | {"download": f"/api/jobs/{row.id}/file" if row.folder else None})
+
+
+def _entry(desk: Desk, row: Entry) -> Record:
+    """Notes name the files and scenes that it was made from, so they are for its owner."""
+    plain = {
+        key: getattr(row, key)
+        for key in ("id", "name", "shared", "area_code", "radar_band", "pixel_size_m", "simulated")
+    }
+    mine = desk.owns(row)
+    return plain | {"created": row.created, "owner": row.owner.name, "mine": mine, "notes": row.notes if mine else []}
+
+
+def _drawn(desk: Desk, row: Scene | Layer) -> Record:
+    address, query = f"/api/{row.__tablename__}/{row.id}", f"?v={version(row)}"
+    return _entry(desk, row) | {
+        **{key: getattr(row, key) for key in ("date", "footprint", "placed_by_hand", "opacity")},
+        "bounds": row.footprint and (row.west, row.south, row.east, row.north),
+        "tiles": row.footprint and f"{address}{_TILES}{query}",
+        "picture": f"{address}/picture{query}",
+    }

@@ -1,0 +1,67 @@
+"""A scene as it is shown: each band's dB as a byte, stored with overviews, and drawn in grey. 0 is missing."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from sarcover import engine
+from sarcover.core.window import Window
+from sarcover.io.cog import Layout, cog_writer
+from sarcover.io.raster_file import RasterFile
+from sarcover.io.stored import StoredBand
+from sarcover.kernels.decibels import to_db
+from sarcover.rasters.scene import Scene
+
+MOST_BANDS = 3
+CONTRAST_TAG = "contrast"
+# The bytes reach this far past the 1st and 99th percentiles, so that the contrast can be changed.
+MARGIN_DB = 3.0
+
+
+def spans_db(scene: Scene) -> np.ndarray:
+    """The dB of the shades 1 and 255, as (end, band, 1, 1)."""
+    ends = scene.levels_db[:MOST_BANDS, [1, 99]] + [-MARGIN_DB, MARGIN_DB]
+    return ends.T[:, :, None, None].astype(np.float32)
+
+
+def shades(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    low, high = spans
+    scaled = np.clip((to_db(power[:MOST_BANDS]) - low) * (254 / (high - low)) + 1.5, 1, 255)
+    scaled[:, np.isnan(scaled).any(axis=0)] = 0
+    return scaled.astype(np.uint8)
+
+
+def grey(shades: np.ndarray) -> np.ndarray:
+    """The mean of the bands, which is less grainy than any one."""
+    return shades[0] if len(shades) == 1 else (shades.sum(0, np.uint16) // len(shades)).astype(np.uint8)
+
+
+def contrast(sample: np.ndarray) -> np.ndarray:
+    """The brightness to give each grey."""
+    low, high = np.percentile(sample[sample > 0], [1, 99.5]) if sample.any() else (1, 255)
+    middle, half = (low + high) / 2, max((high - low) / 2, 20)
+    return np.interp(np.arange(256), [middle - half, middle + half], [0, 255]).round().astype(np.uint8)
+
+
+def write(scene: Scene, path: Path) -> None:
+    spans, samples = spans_db(scene), []
+    bands = [
+        StoredBand(band.name, 0, tags={"span_db": json.dumps(ends)})
+        for band, ends in zip(scene.bands, spans[..., 0, 0].T.tolist(), strict=False)
+    ]
+
+    def read(window: Window) -> np.ndarray:
+        return shades(scene.raster.read(window), spans)
+
+    with cog_writer(path, Layout(scene.grid, np.dtype(np.uint8), bands, shades=True), False) as write:
+        step = max(1, round((scene.grid.height * scene.grid.width / 1e6) ** 0.5))
+        for window, block in engine.blocks(read, scene.grid.window, "Drawing"):
+            write(window, block)
+            samples.append(grey(block[:, ::step, ::step]).ravel())
+        write.tag(0, **{CONTRAST_TAG: contrast(np.concatenate(samples)).tobytes().hex()})
+
+
+def palette(file: RasterFile) -> bytes:
+    """Red, green and blue for each grey."""
+    return np.frombuffer(bytes.fromhex(file.bands[0].tags[CONTRAST_TAG]), np.uint8).repeat(3).tobytes()

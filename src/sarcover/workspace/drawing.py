@@ -1,0 +1,161 @@
+"""Tiles, pictures and single pixels, from the workspace's own files. No upload is ever opened here."""
+
+import io
+from collections.abc import Callable
+from functools import cache, lru_cache
+from math import floor, log2
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from sarcover.core.grid import LONLAT, Grid
+from sarcover.core.window import Window
+from sarcover.io.raster_file import RasterFile
+from sarcover.workspace import display, stored
+from sarcover.workspace.tables import Layer, Scene
+
+TILE_PX, MOST_ZOOM = 256, 24
+# Of a tile's side, in the mesh that is projected exactly. Within a cell, pixels are placed by interpolation.
+CELLS = 8
+# The most that a tile reads. Only an image that is squeezed one way would need more.
+MOST_READ_PIXELS = 2**22
+_HUFFMAN_ONLY = 2
+
+
+class Picture(NamedTuple):
+    """A stored raster as palette numbers, with 0 for clear."""
+
+    path: Path
+    numbers: Callable[[np.ndarray], np.ndarray]
+    palette: bytes
+    smooth: bool
+
+
+def picture_of(root: Path, row: Scene | Layer) -> Picture:
+    if isinstance(row, Scene):
+        path = root / stored.file_of(row, stored.DISPLAY)
+        return Picture(path, display.grey, display.palette(_level(path, 0)), True)
+    classes = row.legend["classes"]
+    palette = bytes.fromhex("000000" + "".join(entry["colour"][1:] for entry in classes))
+    numbers = _numbering(tuple(entry["id"] for entry in classes))
+    return Picture(root / stored.file_of(row, stored.CLASSES), numbers, palette, False)
+
+
+def tile(picture: Picture, grid: Grid, bounds: tuple[float, ...], z: int, x: int, y: int) -> bytes:
+    """A PNG of the Web Mercator tile, for an image that lies on `grid`, within `bounds` in degrees."""
+    canvas = None
+    # An image that crosses the antimeridian meets the tiles at both ends.
+    for turn in (0, 2**z) if bounds[2] > 180 else (0,):
+        if box := _covered(bounds, z, x + turn, y):
+            part = _warped(picture, grid, box, z, x + turn, y)
+            canvas = ImageChops.lighter(canvas, part) if canvas and part else part or canvas
+    return _png(canvas, picture) if canvas is not None else _clear()
+
+
+def whole(picture: Picture, longest_px: int) -> bytes:
+    """A PNG of all of an image, as its file has it."""
+    full = _level(picture.path, 0).grid
+    file = _level_for(picture.path, max(full.shape) / longest_px)
+    image = Image.fromarray(picture.numbers(file.read(file.grid.window).data))
+    image.thumbnail((longest_px, longest_px), Image.Resampling.BOX if picture.smooth else Image.Resampling.NEAREST)
+    return _png(image, picture)
+
+
+def pixel(path: Path, grid: Grid, lon: float, lat: float) -> np.ndarray | None:
+    """A file's values at a place, or None off the image."""
+    if not grid.is_georeferenced:
+        return None
+    (row,), (col,) = grid.to_pixel(np.array([lon]), np.array([lat]), LONLAT)
+    inside = 0 <= row < grid.height and 0 <= col < grid.width
+    return _level(path, 0).read(Window(int(row), int(col), 1, 1)).data[:, 0, 0] if inside else None
+
+
+def _covered(bounds: tuple[float, ...], z: int, x: int, y: int) -> tuple[int, ...] | None:
+    """The tile's pixels that the bounds may meet, as left, top, right and bottom. A far projection is no use."""
+    west, south, east, north = bounds
+    margin = 0.02 * max(east - west, north - south)
+    across = (np.array([west - margin, east + margin]) + 180) / 360
+    down = 0.5 - np.arcsinh(np.tan(np.radians(np.clip([north + margin, south - margin], -86, 86)))) / (2 * np.pi)
+    (left, right), (top, bottom) = ((side * 2**z - start) * TILE_PX for side, start in ((across, x), (down, y)))
+    box = tuple(min(max(floor(side), 0), TILE_PX) for side in (left, top, right + 1, bottom + 1))
+    return box if box[0] < box[2] and box[1] < box[3] else None
+
+
+def _warped(picture: Picture, grid: Grid, box: tuple[int, ...], z: int, x: int, y: int) -> Image.Image | None:
+    # From this zoom on, a projection bends a tile by under a twentieth of a pixel in half its side.
+    cells = CELLS if z < 11 or grid.control_points else 2 if z < 14 else 1
+    lefts, tops = (np.unique(np.linspace(box[axis], box[axis + 2], cells + 1).astype(int)) for axis in (0, 1))
+    lon = (x + lefts / TILE_PX) / 2**z * 360 - 180
+    lat = np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * (y + tops / TILE_PX) / 2**z))))
+    rows, cols = grid.to_pixel(lon[None], lat[:, None], LONLAT)
+    if not (np.isfinite(rows).all() and np.isfinite(cols).all()):
+        return None
+    under = _around(rows, cols).clip(grid.window)
+    if not min(under.shape):
+        return None
+    steps = (
+        np.hypot(rows[0, -1] - rows[0, 0], cols[0, -1] - cols[0, 0]) / (box[2] - box[0]),
+        np.hypot(rows[-1, 0] - rows[0, 0], cols[-1, 0] - cols[0, 0]) / (box[3] - box[1]),
+    )
+    # Speckle shimmers unless it is averaged, so a scene takes the nearest overview, and classes the finer one.
+    step = max(min(steps) * (1.4 if picture.smooth else 1), 2 * (under.height * under.width / MOST_READ_PIXELS) ** 0.5)
+    file = _level_for(picture.path, step)
+    rows, cols = rows * (file.grid.height / grid.height), cols * (file.grid.width / grid.width)
+    window = _around(rows, cols).clip(file.grid.window)
+    source = Image.fromarray(picture.numbers(file.read(window).data))
+    nodes = np.stack([cols - window.col, rows - window.row], -1)
+    quads = np.concatenate([nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]], -1).tolist()
+    mesh = [
+        ((left, top, right, bottom), quad)
+        for top, bottom, line in zip(tops.tolist(), tops[1:].tolist(), quads, strict=False)
+        for left, right, quad in zip(lefts.tolist(), lefts[1:].tolist(), line, strict=False)
+    ]
+    return source.transform((TILE_PX, TILE_PX), Image.Transform.MESH, mesh)
+
+
+def _around(rows: np.ndarray, cols: np.ndarray) -> Window:
+    return Window.around(np.floor(rows), np.floor(cols))
+
+
+def _level_for(path: Path, step: float) -> RasterFile:
+    """The coarsest level whose pixels span at most `step` of the image's."""
+    return _level(path, min(max(floor(log2(max(step, 1))), 0), _overviews(path)))
+
+
+@lru_cache(maxsize=96)
+def _level(path: Path, level: int) -> RasterFile:
+    """Stored files never change, so they can be kept open."""
+    return RasterFile(path, driver="GTiff", overview=level - 1 if level else None)
+
+
+@lru_cache(maxsize=4096)
+def _overviews(path: Path) -> int:
+    return _level(path, 0).count_overviews()
+
+
+@lru_cache(maxsize=256)
+def _numbering(ids: tuple[int, ...]) -> Callable[[np.ndarray], np.ndarray]:
+    """From a file's class ids to their places in the legend, counted from 1."""
+    keys = np.array(ids)
+
+    def numbers(values: np.ndarray) -> np.ndarray:
+        found = np.searchsorted(keys, values).clip(max=len(keys) - 1)
+        return np.where(keys[found] == values, found + 1, 0).astype(np.uint8)
+
+    table = numbers(np.arange(256))
+    return lambda block: table.take(block[0]) if block.dtype == np.uint8 else numbers(block[0])
+
+
+def _png(image: Image.Image, picture: Picture) -> bytes:
+    image.putpalette(picture.palette)
+    buffer = io.BytesIO()
+    # Speckle has no repeats to search for.
+    image.save(buffer, "png", transparency=0, compress_level=1, compress_type=_HUFFMAN_ONLY if picture.smooth else -1)
+    return buffer.getvalue()
+
+
+@cache
+def _clear() -> bytes:
+    return _png(Image.new("L", (TILE_PX, TILE_PX)), Picture(Path(), display.grey, bytes(3), False))

@@ -1,0 +1,68 @@
+"""A scene's labels: uploading them, and keeping them on the ground when the image is moved."""
+
+from sqlalchemy import select
+
+from sarcover.workspace import layers, placement, stored, uploads
+from sarcover.workspace.access import Desk
+from sarcover.workspace.forms import LabelsDraft
+from sarcover.workspace.jobs.queue import Finished, cancel, submit
+from sarcover.workspace.tables import ACTIVE, Job, Layer, Record, Scene
+
+
+def target(scene: Scene) -> Record:
+    """The part of an order that says which scene labels are for."""
+    return {"scene": stored.view(scene), "own_grid": scene.own_grid}
+
+
+def replace(desk: Desk, scene: Scene, draft: LabelsDraft) -> Job:
+    layers.require_revision(layers.labels_of(desk, scene.id), draft.revision)
+    files, rows = uploads.gathered(desk, draft.files, "labels")
+    order = draft.model_dump() | {"files": files} | target(scene)
+    return submit(desk, "labels", f"Add labels to {scene.name}", order, [*rows, scene])
+
+
+def publish(desk: Desk, done: Finished) -> Record:
+    scene = desk.own(Scene, done.order["scene"]["id"])
+    layers.require_revision(layers.labels_of(desk, scene.id), done.order["revision"])
+    return {"scene_id": scene.id, "layer_id": keep(desk, scene, done.folder, done.result).id}
+
+
+def keep(desk: Desk, scene: Scene, folder: str, found: Record) -> Layer:
+    """Record labels that a job has read."""
+    layer = layers.labels_of(desk, scene.id) or layers.new(desk, scene, "labels", "labels")
+    source = found["source"] and found["source"] | {"folder": folder}
+    layers.revise(desk, layer, f"Uploaded {found['name']}", folder=folder, source=source, **found["columns"])
+    follow(desk, layer, scene)
+    return layer
+
+
+def follow(desk: Desk, layer: Layer, scene: Scene) -> None:
+    """Bring a layer into line with its scene's place.
+
+    Until labels on the ground have been rasterised again they keep their old grid, so they are never out of place.
+    """
+    if not layer.source:
+        placement.put(layer, scene.grid, scene.placed_by_hand)
+        return
+    for job in desk.db.scalars(select(Job).filter_by(kind="rasterise").where(Job.status.in_(ACTIVE))):
+        if job.order["layer_id"] == layer.id:
+            cancel(job)
+    if layer.grid != scene.grid and scene.footprint:
+        files = {
+            role: [entry | {"file": f"store/{layer.source['folder']}/{entry['file']}"}]
+            for role, entry in layer.source["files"].items()
+        }
+        order = {"layer_id": layer.id, "source": layer.source, "files": files, "answers": layer.source["answers"]}
+        submit(desk, "rasterise", f"Fit the labels to {scene.name} again", order | target(scene), [layer, scene])
+
+
+def publish_again(desk: Desk, done: Finished) -> Record:
+    layer = desk.own(Layer, done.order["layer_id"])
+    if layer.source == done.order["source"]:
+        columns = done.result["columns"]
+        # Ids that were made up for text labels can change with the classes that fall on the image.
+        edits = {entry["original"]: entry for entry in layer.legend["classes"]}
+        for entry in columns["legend"]["classes"]:
+            entry |= {key: edits.get(entry["original"], entry)[key] for key in ("name", "colour")}
+        layers.revise(desk, layer, "Fitted to the moved image", folder=done.folder, **columns)
+    return {"scene_id": layer.scene_id, "layer_id": layer.id}

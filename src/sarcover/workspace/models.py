@@ -1,0 +1,70 @@
+"""Training, importing and applying models."""
+
+from pathlib import PurePosixPath
+
+from sarcover.core.errors import LabelError, SettingError, listing
+from sarcover.workspace import layers, presets, stored, uploads
+from sarcover.workspace.access import Desk
+from sarcover.workspace.forms import Classification, FitCheck, ModelImport, Training
+from sarcover.workspace.jobs.queue import Finished, submit
+from sarcover.workspace.tables import Job, Model, Record, Scene, now
+
+
+def train(desk: Desk, form: Training) -> Job:
+    """The job keeps the labels, names and placements that there are now."""
+    scenes = [desk.find(Scene, id) for id in form.scene_ids]
+    if form.preset not in presets.PRESETS:
+        raise SettingError(f"There is no method {form.preset!r}. Choose from {listing(presets.PRESETS, 20)}.")
+    found = [layers.labels_of(desk, scene.id) for scene in scenes]
+    if bare := [f"“{scene.name}”" for scene, layer in zip(scenes, found, strict=True) if not layer]:
+        raise LabelError(f"A model learns from labels, and there are none for {listing(bare, 3)}. Add some first.")
+    labels, codes = [layer for layer in found if layer], {scene.area_code for scene in scenes}
+    code = codes.pop() if len(codes) == 1 else ""
+    name = form.name or f"{code or scenes[0].name} ({presets.title_of(form.preset).lower()})"
+    order = form.model_dump() | {
+        "name": name,
+        "area_code": code,
+        "scenes": [*map(stored.view, scenes)],
+        "labels": [*map(stored.view, labels)],
+    }
+    return submit(desk, "train", f"Train {name}", order, [*scenes, *labels])
+
+
+def bring_in(desk: Desk, form: ModelImport) -> Job:
+    upload = uploads.finished(desk, form.upload_id, "model")
+    name = form.name or PurePosixPath(upload.name).stem
+    order = {"name": name, "area_code": "", "scene_ids": [], "files": {"model": [uploads.described(upload)]}}
+    return submit(desk, "import", f"Import {name}", order, [upload])
+
+
+def publish(desk: Desk, done: Finished) -> Record:
+    given = {key: done.order[key] for key in ("name", "area_code", "scene_ids")}
+    model = Model(owner_id=desk.user.id, folder=done.folder, notes=done.notes, date=now().date(), **given | done.result)
+    desk.db.add(model)
+    desk.db.flush()
+    return {"model_id": model.id}
+
+
+def check_fit(desk: Desk, form: FitCheck) -> Job:
+    model, scenes = desk.find(Model, form.model_id), [desk.find(Scene, id) for id in form.scene_ids]
+    order = {"model": stored.file_of(model, stored.BARE_MODEL), "scenes": [*map(stored.view, scenes)]}
+    return submit(desk, "fit", "Check the model", order, [model, *scenes], reuse=True)
+
+
+def classify(desk: Desk, form: Classification) -> list[Job]:
+    model, scenes = desk.find(Model, form.model_id), [desk.find(Scene, id) for id in form.scene_ids]
+    order = {"model": stored.file_of(model, stored.BARE_MODEL), "model_id": model.id, "force": form.force}
+    return [
+        submit(desk, "classify", f"Classify {scene.name}", order | {"scene": stored.view(scene)}, [model, scene])
+        for scene in scenes
+    ]
+
+
+def publish_map(desk: Desk, done: Finished) -> Record:
+    scene, model = desk.find(Scene, done.order["scene"]["id"]), desk.find(Model, done.order["model_id"])
+    layer = layers.new(desk, scene, "map", f"map by {model.name}")
+    place = {"grid": scene.grid, "placed_by_hand": scene.placed_by_hand}
+    layers.revise(
+        desk, layer, "Classified", folder=done.folder, model_id=model.id, notes=done.notes, **place | done.result
+    )
+    return {"scene_id": scene.id, "layer_id": layer.id, "model_id": model.id}

@@ -1,0 +1,45 @@
+"""The files in a stored folder, and how one is opened: as its owner has since named and placed it."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from sarcover.io.raster_file import RasterFile
+from sarcover.rasters.classmap import LEGEND_TAG
+from sarcover.workspace.placement import as_grid
+from sarcover.workspace.tables import Entry, Layer, Record, Scene
+
+SCENE, DISPLAY = "scene.tif", "display.tif"
+CLASSES, CONFIDENCE = "classes.tif", "confidence.tif"
+# The ending of the second folder of a job that adds both a scene and its labels, which can be deleted apart.
+SECOND = "_labels"
+MODEL, REPORT = "model.sarcover", "report.html"
+# A model's files for those who are not its owner. They tell nothing of its training scenes.
+BARE_MODEL, BARE_REPORT = "bare.sarcover", "bare.html"
+
+
+def file_of(row: Entry, name: str) -> str:
+    """From the workspace's root, so that an order still holds after a backup is restored elsewhere."""
+    return f"store/{row.folder}/{name}"
+
+
+def view(row: Scene | Layer) -> Record:
+    """All that `opened` needs, as JSON."""
+    shared = {"id": row.id, "name": row.name, "grid": row.grid, "by_hand": row.placed_by_hand}
+    if isinstance(row, Layer):
+        return shared | {"file": file_of(row, CLASSES), "legend": row.legend}
+    return shared | {"file": file_of(row, SCENE), "bands": row.bands, "radar_band": row.radar_band}
+
+
+def opened(root: Path, view: Record) -> RasterFile:
+    file = RasterFile(root / view["file"], driver="GTiff")
+    file.name, file.grid, file.placed_by_points = view["name"], as_grid(view["grid"]), False
+    # The request names the private files that this one was made from.
+    for key in "sarcover_request", "products", "radar_band":
+        file.tags.pop(key, None)
+    if "legend" in view:
+        file.tags[LEGEND_TAG] = json.dumps(view["legend"])
+    else:
+        file.bands = tuple(replace(band, name=name) for band, name in zip(file.bands, view["bands"], strict=True))
+        file.tags |= {"radar_band": view["radar_band"]} if view["radar_band"] else {}
+    return file

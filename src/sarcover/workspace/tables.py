@@ -1,0 +1,250 @@
+"""The catalogue. A change here needs a migration, and a test fails until it has one."""
+
+import datetime
+import secrets
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, declared_attr, mapped_column, relationship, validates
+
+from sarcover.core.legend import fold
+
+Record = dict[str, Any]
+ACTIVE = "queued", "running"
+
+
+def now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC)
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+class Utc(TypeDecorator[datetime.datetime]):
+    """SQLite forgets time zones."""
+
+    impl, cache_ok = DateTime, True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return value and value.astimezone(datetime.UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return value and value.replace(tzinfo=datetime.UTC)
+
+
+class Row(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "%(table_name)s_key",
+            "fk": "%(table_name)s_%(column_0_name)s_link",
+            "ix": "%(table_name)s_by_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        int: BigInteger,
+        datetime.datetime: Utc,
+        Record: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
+    }
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id, sort_order=-1)
+    created: Mapped[datetime.datetime] = mapped_column(default=now, sort_order=-1)
+
+
+def _link(target: str, ondelete: str = "CASCADE", index: bool = True) -> Any:
+    return mapped_column(ForeignKey(f"{target}.id", ondelete=ondelete), index=index)
+
+
+class User(Row):
+    """`key` is the name without its letter case. Someone who came by a link may have no password."""
+
+    __tablename__ = "users"
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(index=True, unique=True)
+    password_hash: Mapped[str | None]
+    role: Mapped[str] = mapped_column(default="member")
+    status: Mapped[str] = mapped_column(default="waiting")
+    reason: Mapped[str] = mapped_column(default="")
+
+    @property
+    def has_password(self) -> bool:
+        return self.password_hash is not None
+
+
+class Credential(Row):
+    """A session, a token or a link, by its `scope`. Only the digest of its secret is kept."""
+
+    __tablename__ = "credentials"
+    digest: Mapped[str] = mapped_column(index=True, unique=True)
+    scope: Mapped[str]
+    user_id: Mapped[str | None] = _link("users")
+    name: Mapped[str] = mapped_column(default="")
+    expires: Mapped[datetime.datetime | None]
+
+
+class Attempt(Row):
+    """A try at signing in or at asking for access."""
+
+    __tablename__ = "attempts"
+    key: Mapped[str] = mapped_column(index=True)
+
+
+class Owned(Row):
+    __abstract__ = True
+    noun: ClassVar[str]
+    owner_id: Mapped[str] = _link("users", "RESTRICT")
+
+
+class Upload(Owned):
+    """`offset` bytes are safely on the disk."""
+
+    __tablename__, noun = "uploads", "upload"
+    name: Mapped[str]
+    suffix: Mapped[str]
+    size: Mapped[int]
+    offset: Mapped[int] = mapped_column(default=0)
+    modified: Mapped[str]
+    sha256: Mapped[str | None]
+    touched: Mapped[datetime.datetime] = mapped_column(default=now)
+
+    @property
+    def file(self) -> str:
+        return f"uploads/{self.id}{self.suffix}"
+
+
+class Zones(Owned):
+    __tablename__, noun = "zones", "set of zones"
+    name: Mapped[str]
+    count: Mapped[int]
+    zones: Mapped[list[Any]] = mapped_column(deferred=True)
+
+
+class Entry(Owned):
+    """What can be shared and searched for. Its files are in `folder`, which never changes once it is in the store."""
+
+    __abstract__ = True
+    name: Mapped[str]
+    area_code: Mapped[str] = mapped_column(default="")
+    search_key: Mapped[str]
+    shared: Mapped[bool] = mapped_column(default=False)
+    date: Mapped[datetime.date | None]
+    radar_band: Mapped[str | None]
+    bands: Mapped[list[Any]]
+    band_key: Mapped[str]
+    pixel_size_m: Mapped[float | None]
+    simulated: Mapped[bool]
+    folder: Mapped[str]
+    notes: Mapped[list[Any]] = mapped_column(default=list)
+
+    @declared_attr
+    def owner(cls) -> Mapped[User]:
+        return relationship(User)
+
+    @validates("name", "area_code", "bands")
+    def _index(self, key: str, value: Any) -> Any:
+        if key == "bands":
+            self.band_key = f",{','.join(value)},"
+        else:
+            texts = {"name": self.name or "", "area_code": self.area_code or "", key: value}
+            self.search_key = str(fold("\n".join(texts.values())))
+        return value
+
+
+class Drawn(Entry):
+    """An entry with pixels. `grid` is the JSON of where they now lie. `east` runs past 180 over the antimeridian."""
+
+    __abstract__ = True
+    grid: Mapped[str]
+    footprint: Mapped[list[Any] | None]
+    west: Mapped[float | None]
+    south: Mapped[float | None]
+    east: Mapped[float | None]
+    north: Mapped[float | None]
+    placed_by_hand: Mapped[bool] = mapped_column(default=False)
+    opacity: Mapped[float]
+
+
+class Scene(Drawn):
+    """`own_grid` is the file's. `facts` are the rest of what was read from it."""
+
+    __tablename__, noun = "scenes", "scene"
+    __table_args__ = (Index(None, "created"),)
+    own_grid: Mapped[str] = mapped_column(deferred=True)
+    facts: Mapped[Record]
+    placement: Mapped[Record]
+    placement_revision: Mapped[int]
+
+
+class PlacementRevision(Row):
+    __tablename__ = "placements"
+    __table_args__ = (Index(None, "scene_id", "revision", unique=True),)
+    scene_id: Mapped[str] = _link("scenes", index=False)
+    revision: Mapped[int]
+    placement: Mapped[Record]
+
+
+class Layer(Drawn):
+    """A map or labels, as its newest revision has them.
+
+    It repeats its scene's date and place, so that it can be shared without the scene, and outlive it. Each class in
+    `legend` also has its `pixels` and its `original` name. Labels that lie on the ground have a `source`, from which
+    they are rasterised again.
+    """
+
+    __tablename__, noun = "layers", "map or labels"
+    __table_args__ = (Index(None, "created"),)
+    kind: Mapped[str]
+    scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
+    model_id: Mapped[str | None] = _link("models", "SET NULL")
+    revision: Mapped[int]
+    legend: Mapped[Record]
+    source: Mapped[Record | None]
+
+
+class LayerRevision(Row):
+    __tablename__ = "layer_revisions"
+    __table_args__ = (Index(None, "layer_id", "revision", unique=True),)
+    layer_id: Mapped[str] = _link("layers", index=False)
+    revision: Mapped[int]
+    change: Mapped[str]
+    folder: Mapped[str]
+    grid: Mapped[str]
+    placed_by_hand: Mapped[bool]
+    legend: Mapped[Record]
+    source: Mapped[Record | None]
+    notes: Mapped[list[Any]]
+
+
+class Model(Entry):
+    """`date` is the day it was added. An imported one was trained on no `scene_ids`."""
+
+    __tablename__, noun = "models", "model"
+    preset: Mapped[str]
+    classes: Mapped[list[Any]]
+    accuracy: Mapped[Record | None]
+    scene_ids: Mapped[list[Any]]
+
+
+class Job(Owned):
+    """`order` is all that its work needs, and `inputs` the table and id of each thing that its owner must still see.
+
+    While it runs, `attempt` names its folder and is the proof of its lease.
+    """
+
+    __tablename__, noun = "jobs", "job"
+    kind: Mapped[str]
+    title: Mapped[str]
+    status: Mapped[str] = mapped_column(default="queued", index=True)
+    order: Mapped[Record] = mapped_column(deferred=True)
+    inputs: Mapped[list[Any]]
+    attempt: Mapped[str | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    lease: Mapped[datetime.datetime | None]
+    step: Mapped[str] = mapped_column(default="")
+    progress: Mapped[float | None]
+    error: Mapped[str | None]
+    notes: Mapped[list[Any]] = mapped_column(default=list)
+    outcome: Mapped[Record] = mapped_column(default=dict)
+    folder: Mapped[str | None]
+    finished: Mapped[datetime.datetime | None]

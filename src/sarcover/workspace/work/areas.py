@@ -1,0 +1,87 @@
+"""Hectares, and zones from a file."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sarcover.assess.summary import Summary, summarize
+from sarcover.assess.zones import zone_names
+from sarcover.core.errors import InputError
+from sarcover.core.grid import LONLAT, as_crs
+from sarcover.core.notes import note, without_notes
+from sarcover.labels.geometry import is_void, read_polygons
+from sarcover.labels.maps import read_map
+from sarcover.workspace import limits, zones
+from sarcover.workspace.errors import TooLargeError
+from sarcover.workspace.results import Hectares
+from sarcover.workspace.tables import Record
+from sarcover.workspace.work import screening
+from sarcover.workspace.work.bench import Bench
+from sarcover.workspace.work.labelling import field_choices
+
+
+def summary(bench: Bench) -> Summary:
+    import geopandas
+
+    classes, given = read_map(bench.opened(bench.order["layer"])), bench.order["zones"]
+    if not given:
+        with without_notes():
+            return summarize(classes)
+    shapes = [shapely.MultiPolygon([(rings[0], rings[1:]) for rings in zone["polygons"]]) for zone in given["zones"]]
+    frame = geopandas.GeoDataFrame({"name": [zone["name"] for zone in given["zones"]]}, geometry=shapes, crs=LONLAT)
+    try:
+        return summarize(classes, frame)
+    except InputError as error:
+        raise InputError(f"None of the zones in “{given['name']}” lies on {classes.name}.") from error
+
+
+def hectares(bench: Bench) -> Record:
+    found = Hectares(approximate=bench.order["layer"]["by_hand"], zones=summary(bench).zones)
+    return {"hectares": found.model_dump()}
+
+
+def read_zones(bench: Bench) -> Record:
+    path, options = bench.path("zones"), bench.options("labels")
+    for key in "encoding", "labels_crs":
+        bench.ask(key, about="zones")
+    layers = screening.vectors(path, options.get("encoding"))
+    if len(layers) > 1:
+        bench.ask("layer", {layer.name: layer.name for layer in layers}, about="zones")
+    frame = read_polygons(path, options.get("layer"), options.get("encoding"))
+    bench.ask("field", field_choices(frame), about="zones", title="Name field", help="The column that names the zones.")
+    if "labels_crs" in options:
+        frame = frame.set_crs(as_crs(options["labels_crs"]), allow_override=True)
+    if frame.crs is None or not (frame.crs.is_projected or frame.crs.is_geographic):
+        raise InputError(f"{path.name} has no coordinate system (a missing .prj?). Name it with --labels-crs.")
+    if len(frame) > limits.ZONES:
+        raise TooLargeError(f"{path.name} has {len(frame):,} zones, and the limit is {limits.ZONES:,}.")
+    names = zone_names(frame, path.name, options.get("field"))
+    shapes = _in_degrees(frame)
+    found = [
+        {"name": name.strip()[:200] or str(number), "polygons": polygons}
+        for number, (name, shape) in enumerate(zip(names, shapes, strict=True), 1)
+        if (polygons := _polygons(shape))
+    ]
+    if not found or not (np.nanmax(np.abs(shapely.bounds(shapes)), axis=0) <= [540, 90, 540, 90]).all():
+        raise InputError(f"The coordinates in {path.name} do not suit its coordinate system. Check --labels-crs.")
+    if len(found) < len(frame):
+        note(f"{path.name}: left out {len(frame) - len(found):,} shapes that are no areas.")
+    return {"zones": found}
+
+
+def _in_degrees(frame: Any) -> np.ndarray:
+    shapes = frame.geometry
+    zones.require_few(int(shapely.get_num_coordinates(shapes.array).sum()))
+    if frame.crs.is_projected:
+        # A straight edge is curved in degrees.
+        shapes = shapes.segmentize(max(1000.0, shapes.length.sum() / 20_000))
+    shapes = np.array(shapes.to_crs(LONLAT).array, object)
+    shapes[is_void(shapes)] = None
+    return shapes
+
+
+def _polygons(shape: Any) -> list[Any]:
+    parts = shapely.get_parts(shapely.get_parts(shape)) if shape is not None else ()
+    polygons = (part for part in parts if part.geom_type == "Polygon" and not part.is_empty)
+    return [[shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(part)] for part in polygons]

@@ -1,0 +1,78 @@
+"""What a job's work is given: its order, its files, and the questions that it has asked so far."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from sarcover.core.errors import MismatchError, OutputError, SarcoverError
+from sarcover.io.raster_file import RasterFile
+from sarcover.workspace import stored
+from sarcover.workspace.home import NO_ROOM
+from sarcover.workspace.results import Choice, Question
+from sarcover.workspace.tables import Record
+from sarcover.workspace.work import wording
+from sarcover.workspace.work.questions import QUESTIONS, checked
+
+
+@dataclass
+class Bench:
+    """Whatever is left in `out` is published."""
+
+    root: Path
+    out: Path
+    order: Record
+    questions: dict[str, Question] = field(default_factory=dict)
+
+    def paths(self, role: str) -> list[Path]:
+        return [self.root / entry["file"] for entry in self.order["files"].get(role, ())]
+
+    def path(self, role: str) -> Path:
+        return self.paths(role)[0]
+
+    def name(self, role: str) -> str:
+        """What the user calls the file."""
+        return self.order["files"][role][0]["name"]
+
+    def opened(self, view: Record) -> RasterFile:
+        return stored.opened(self.root, view)
+
+    def options(self, about: str) -> dict[str, Any]:
+        return checked(self.order["answers"], about)
+
+    def ask(self, key: str, choices: dict[str, str] | None = None, **changes: Any) -> Question:
+        """Put a question in the form."""
+        asked = QUESTIONS[key]
+        offered = [Choice(value=value, label=label) for value, label in (choices or asked.choices).items()]
+        texts = {"about": asked.about, "title": asked.title, "help": asked.help, "advanced": asked.advanced}
+        self.questions[key] = Question(key=key, choices=offered, **texts | changes)
+        return self.questions[key]
+
+    def asked(self, problem: SarcoverError | None = None) -> list[Question]:
+        """The questions in their usual order, with those marked that could settle the problem."""
+        for key in wording.questions_in(str(problem or "")):
+            if key in self.questions:
+                self.questions[key].needed, self.questions[key].advanced = True, False
+        return [self.questions[key] for key in QUESTIONS if key in self.questions]
+
+    def plain(self, message: object) -> str:
+        """With no flag, no path of the server's, and each file under its user's name."""
+        names: dict[str, str] = {}
+        for entry in (entry for own in self.order.get("files", {}).values() for entry in own):
+            path = PurePosixPath(entry["file"])
+            names |= {path.name: entry["name"], path.stem: PurePosixPath(entry["name"]).stem}
+        root = re.escape(str(self.root))
+        text = re.sub(rf"(/vsizip/\{{)?{root}([/\\](uploads|store|scratch))([/\\]\w+(?=[/\\]))*[/\\]", "", str(message))
+        text = wording.plain(text.replace(str(self.root), ""))
+        pattern = "|".join(rf"\b{re.escape(name)}\b\}}?" for name in names)
+        return re.sub(pattern, lambda match: names[match[0].rstrip("}")], text) if names else text
+
+    def failure(self, error: SarcoverError) -> Record:
+        questions = [question.model_dump() for question in self.asked(error)]
+        outcome = {"questions": questions, "can_force": can_force(error)}
+        no_room = isinstance(error, OutputError) and "disk has room" in str(error)
+        return {"error": NO_ROOM if no_room else self.plain(error), "outcome": outcome}
+
+
+def can_force(error: SarcoverError) -> bool:
+    return isinstance(error, MismatchError) and "--force" in str(error)

@@ -1,0 +1,80 @@
+"""Downloads, each on the image's present placement and with its present legend."""
+
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from sarcover.assess.accuracy import Report
+from sarcover.assess.evaluation import align, score
+from sarcover.assess.report import Panel, write_report
+from sarcover.core.errors import LabelError
+from sarcover.core.notes import collect_notes, note, without_notes
+from sarcover.io import tables
+from sarcover.labels.maps import read_map
+from sarcover.models.model import Model
+from sarcover.rasters.classmap import ClassMap
+from sarcover.sensors.image import read_scene
+from sarcover.workspace.tables import Record
+from sarcover.workspace.work.areas import summary
+from sarcover.workspace.work.bench import Bench
+
+BY_HAND = "The image was placed by hand, so its position and hectares are approximate."
+
+
+def export(bench: Bench) -> Record:
+    order = bench.order
+    path = bench.out / f"export{PurePosixPath(order['download']).suffix}"
+    by_hand = (order.get("layer") or order["scene"])["by_hand"]
+    tags = {"placement": "by hand, and so approximate"} if by_hand else {}
+    if by_hand and order["format"] != "csv":
+        note(BY_HAND)
+    if order["format"] == "scene":
+        with without_notes():
+            scene = read_scene(bench.opened(order["scene"]))
+        scene.raster.write(path, tags=tags | ({"acquisition_date": order["date"]} if order["date"] else {}))
+    elif order["format"] == "hectares":
+        rows = [row | {"approximate": "yes" if by_hand else "no"} for row in summary(bench).rows()]
+        tables.write_table(path, list(rows[0]), (list(row.values()) for row in rows), False)
+    elif order["format"] == "report":
+        _report(bench, path)
+    else:
+        read_map(bench.opened(order["layer"])).write(path, tags=tags)
+    return {"file": path.name, "name": order["download"]}
+
+
+def _report(bench: Bench, path: Path) -> None:
+    order = bench.order
+    with without_notes():
+        scene = read_scene(bench.opened(order["scene"])) if order["scene"] else None
+    mapped, labels, accuracy = read_map(bench.opened(order["layer"])), None, None
+    with collect_notes() as notes:
+        if order["labels"]:
+            try:
+                mapped, labels = align(mapped, _labels_for(bench, mapped))
+                accuracy = _with_caution(score(mapped, labels), order)
+            except LabelError as error:
+                note(f"The map could not be tested against the scene's labels. {error}")
+        if order["held_out"] is not None:
+            note(f"In training, the model was right on {order['held_out']:.1%} of ground that it had not seen.")
+        model = Model.load(bench.root / order["model"]) if order["model"] else None
+        write_report(path, accuracy, [Panel(scene, labels, mapped)], model, notes)
+
+
+def _labels_for(bench: Bench, mapped: ClassMap) -> ClassMap:
+    """Classes that are matched by name must still match after either legend has been edited."""
+    view = bench.order["labels"]
+    names = {
+        entry[key]: entry["name"] for key in ("original", "name") for entry in bench.order["layer"]["legend"]["classes"]
+    }
+    classes = [
+        entry | {"name": names.get(entry["name"]) or names.get(entry["original"]) or entry["name"]}
+        for entry in view["legend"]["classes"]
+    ]
+    labels = read_map(bench.opened(view | {"legend": view["legend"] | {"classes": classes}}))
+    return labels if labels.grid == mapped.grid else labels.on(mapped.grid)
+
+
+def _with_caution(accuracy: Report, order: Record) -> Report:
+    if order["seen_in_training"] is False or "flatter" in accuracy.split:
+        return accuracy
+    doubt = "The model was" if order["seen_in_training"] else "The model may have been"
+    return replace(accuracy, split=f"{accuracy.split} {doubt} trained on this scene, which flatters the figures.")

@@ -1,0 +1,94 @@
+"""Training, importing, checking and applying models."""
+
+from sarcover.assess.report import write_report
+from sarcover.assess.validation import Validation
+from sarcover.core.errors import InputError, SarcoverError
+from sarcover.core.notes import collect_notes, note, without_notes
+from sarcover.io.package import is_zip
+from sarcover.labels.maps import read_map
+from sarcover.models.model import Model
+from sarcover.sensors.image import read_scene
+from sarcover.tasks import predict, train
+from sarcover.workspace import presets, stored
+from sarcover.workspace.results import Fit
+from sarcover.workspace.tables import Record
+from sarcover.workspace.work import screening
+from sarcover.workspace.work.bench import Bench, can_force
+from sarcover.workspace.work.labelling import legend_record, require_few_classes
+
+_ACCURACY = "overall_accuracy", "mean_f1", "coverage", "split", "classes"
+
+
+def train_model(bench: Bench) -> Record:
+    order, out = bench.order, bench.out
+    if any(view["by_hand"] for view in order["scenes"]):
+        note("A scene was placed by hand, so its pixel size and hectares are approximate.")
+    request = train.Train(
+        scenes=tuple(map(bench.opened, order["scenes"])),
+        labels=tuple(map(bench.opened, order["labels"])),
+        preset=order["preset"],
+        max_minutes=order["minutes"] if presets.PRESETS[order["preset"]].is_network else None,
+        validation=Validation(folds=order["folds"]),
+        force=order["force"],
+        output=out / stored.MODEL,
+        report=out / stored.REPORT,
+        bare_report=out / stored.BARE_REPORT,
+    )
+    data = train.run(request).data
+    accuracy = {key: data[key] for key in _ACCURACY} if "split" in data else None
+    return _kept(bench, Model.load(out / stored.MODEL)) | {"accuracy": accuracy}
+
+
+def bring_in(bench: Bench) -> Record:
+    """The model is written anew, so that only what was understood and checked is kept."""
+    path = bench.path("model")
+    if is_zip(path):
+        screening.archive(path)
+    model = Model.load(path)
+    try:
+        model.save(bench.out / stored.MODEL)
+        for name, own in (stored.REPORT, model), (stored.BARE_REPORT, model.without_names()):
+            write_report(bench.out / name, None, [], own)
+        return _kept(bench, model) | {"accuracy": None}
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"The model {path.name} is damaged: its record of training makes no sense.") from error
+
+
+def _kept(bench: Bench, model: Model) -> Record:
+    require_few_classes(model.legend, "The model")
+    model.without_names().save(bench.out / stored.BARE_MODEL)
+    domain, record = model.fitted.domain, model.fitted.record
+    return {
+        "preset": model.recipe.preset,
+        "classes": legend_record(model.legend, [int(count) for count in record["labelled_pixels"]])["classes"],
+        "simulated": bool(record.get("simulated")),
+        **domain.model_dump(include={"bands", "radar_band", "pixel_size_m"}),
+    }
+
+
+def check_fit(bench: Bench) -> Record:
+    model, fits = Model.load(bench.root / bench.order["model"]), []
+    for view in bench.order["scenes"]:
+        fits.append(fit := Fit(scene_id=view["id"]))
+        with without_notes():
+            scene = read_scene(bench.opened(view))
+        with collect_notes() as notes:
+            try:
+                model.conform(scene)
+            except SarcoverError as error:
+                fit.problem, fit.can_force = bench.plain(error), can_force(error)
+        fit.notes, notes[:] = notes[:], []
+    return {"fits": [fit.model_dump() for fit in fits]}
+
+
+def classify(bench: Bench) -> Record:
+    request = predict.Predict(
+        model=bench.root / bench.order["model"],
+        scene=bench.opened(bench.order["scene"]),
+        output=bench.out / stored.CLASSES,
+        scores=bench.out / stored.CONFIDENCE,
+        best_score=True,
+        force=bench.order["force"],
+    )
+    counts = [entry["pixels"] for entry in predict.run(request).data["classes"]]
+    return {"legend": legend_record(read_map(request.output).legend, counts)}

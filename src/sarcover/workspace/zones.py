@@ -1,0 +1,41 @@
+"""A user's zones, drawn or uploaded. They are never shared."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from sqlalchemy import select
+
+from sarcover.workspace import limits, uploads
+from sarcover.workspace.access import Desk
+from sarcover.workspace.errors import TooLargeError
+from sarcover.workspace.forms import ZonesDraft, ZonesImport
+from sarcover.workspace.jobs.queue import Finished, submit
+from sarcover.workspace.tables import Job, Record, Zones
+
+
+def own(desk: Desk) -> Sequence[Zones]:
+    return desk.db.scalars(select(Zones).filter_by(owner_id=desk.user.id).order_by(Zones.created.desc())).all()
+
+
+def add(desk: Desk, draft: ZonesDraft) -> Zones:
+    require_few(sum(len(ring) for zone in draft.zones for polygon in zone.polygons for ring in polygon))
+    desk.db.add(zones := Zones(owner_id=desk.user.id, count=len(draft.zones), **draft.model_dump()))
+    desk.db.flush()
+    return zones
+
+
+def require_few(vertices: int) -> None:
+    if vertices > limits.ZONE_VERTICES:
+        raise TooLargeError(
+            f"The zones have {vertices:,} corners, and the limit is {limits.ZONE_VERTICES:,}. Simplify them."
+        )
+
+
+def bring_in(desk: Desk, form: ZonesImport) -> Job:
+    upload = uploads.finished(desk, form.upload_id, "zones")
+    order = {"files": {"zones": [uploads.described(upload)]}, "answers": form.answers}
+    return submit(desk, "zones", f"Add {upload.name}", order | {"name": PurePosixPath(upload.name).stem}, [upload])
+
+
+def publish(desk: Desk, done: Finished) -> Record:
+    return {"zones_id": add(desk, ZonesDraft(name=done.order["name"], zones=done.result["zones"])).id}
