@@ -1,0 +1,4 @@
+export async function pause(ms: number, signal?: AbortSignal) {
+  await new Promise((resolve) => setTimeout(resolve, ms));
+  signal?.throwIfAborted();
+}

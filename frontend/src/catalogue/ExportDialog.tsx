@@ -1,0 +1,79 @@
+import { Download } from "lucide-react";
+import { useState } from "react";
+import { api, at, body } from "../api/client";
+import type { ExportDraft } from "../api/schema";
+import { useExport } from "../jobs/useExport";
+import { Button } from "../ui/Button";
+import { Copyable } from "../ui/Copyable";
+import { Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+import { Notice } from "../ui/Notice";
+import { type Drawn, isScene } from "./entries";
+
+type Format = { format: ExportDraft["format"]; name: string; use: string };
+
+const GEOTIFF: Format = { format: "geotiff", name: "GeoTIFF", use: "An image that QGIS and ArcGIS put in its place." };
+const LAYER_FORMATS: Format[] = [
+  GEOTIFF,
+  { format: "geopackage", name: "GeoPackage", use: "A polygon for each patch of a class." },
+  { format: "csv", name: "CSV grid", use: "The class number of every pixel, row by row." },
+  { format: "hectares", name: "Table of hectares", use: "The area of each class, for a spreadsheet." },
+  { format: "report", name: "Report", use: "One page to read, print or send." },
+];
+
+export function ExportDialog({ entry }: { entry: Drawn }) {
+  return (
+    <Dialog title={`Export ${entry.name}`}>
+      <ul className="rows">
+        {(isScene(entry) ? [GEOTIFF] : LAYER_FORMATS).map((format) => (
+          <FormatRow key={format.format} entry={entry} {...format} />
+        ))}
+      </ul>
+      {entry.tiles && <QgisAddress name={entry.name} tiles={entry.tiles} />}
+    </Dialog>
+  );
+}
+
+function FormatRow({ entry, format, name, use }: Format & { entry: Drawn }) {
+  const saving = useExport(() =>
+    isScene(entry)
+      ? api.POST("/api/scenes/{scene_id}/exports", at({ scene_id: entry.id }))
+      : api.POST("/api/layers/{layer_id}/exports", { ...at({ layer_id: entry.id }), body: { format } }),
+  );
+  return (
+    <li>
+      <div>
+        <strong>{name}</strong>
+        <p className="aside">{use}</p>
+        {saving.error && <Notice tone="error">{saving.error.message}</Notice>}
+      </div>
+      <Button icon={Download} aria-label={`Download ${name}`} busy={saving.isPending} onClick={() => saving.mutate()}>
+        Download
+      </Button>
+    </li>
+  );
+}
+
+function QgisAddress({ name, tiles }: { name: string; tiles: string }) {
+  const [token, setToken] = useState("");
+  async function create() {
+    const draft = { name: `QGIS: ${name}`.slice(0, 200), scope: "tiles" as const };
+    setToken((await body(api.POST("/api/account/tokens", { body: draft }))).secret);
+  }
+  return (
+    <section className="inset stack">
+      <div>
+        <h3>Open it live in QGIS</h3>
+        <p className="aside">
+          In QGIS, choose Layer, Add Layer, Add XYZ Layer, New, and paste the address. Whoever has it can see all the
+          tiles that you can, until you revoke its token on your Account page.
+        </p>
+      </div>
+      {token ? (
+        <Copyable label="Tile address" text={`${location.origin}${tiles}&token=${token}`} />
+      ) : (
+        <Form submit="Create an address" action={create} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,23 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { Router } from "wouter";
+import { useHashLocation } from "wouter/use-hash-location";
+import { App } from "./App";
+import { cache } from "./api/cache";
+import { Boundary } from "./ui/Boundary";
+import { Toasts } from "./ui/Toasts";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/pages.css";
+import "./styles/map.css";
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={cache}>
+    <Router hook={useHashLocation}>
+      <Boundary>
+        <App />
+      </Boundary>
+      <Toasts />
+    </Router>
+  </QueryClientProvider>,
+);

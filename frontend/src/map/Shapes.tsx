@@ -1,0 +1,46 @@
+import { getCenter, getWidth } from "ol/extent";
+import Feature, { type FeatureLike } from "ol/Feature";
+import type Geometry from "ol/geom/Geometry";
+import Point from "ol/geom/Point";
+import VectorLayer from "ol/layer/Vector";
+import VectorSource from "ol/source/Vector";
+import { Circle, Fill, Stroke, Style, Text } from "ol/style";
+import { useEffect, useMemo } from "react";
+import { useOnMap } from "./context";
+
+export type Shape = { id?: string; geometry: Geometry; label?: string; look: keyof typeof LOOKS };
+
+const LOOKS = {
+  footprint: { colour: "#2b6c9e", width: 1.25 },
+  chosen: { colour: "#1d9bf0", width: 2.5 },
+  zone: { colour: "#d6249f", width: 2.5 },
+};
+const SMALLEST_PX = 14;
+const white = (width: number) => new Stroke({ color: "#fff", width });
+
+function styleOf(feature: FeatureLike, resolution: number) {
+  const { geometry, label, look } = feature.getProperties() as Shape;
+  const { colour, width } = LOOKS[look];
+  const extent = geometry.getExtent();
+  if (look !== "zone" && getWidth(extent) / resolution < SMALLEST_PX) {
+    const image = new Circle({ radius: 6, fill: new Fill({ color: colour }), stroke: white(2) });
+    return new Style({ geometry: new Point(getCenter(extent)), image });
+  }
+  const text = label ? new Text({ text: label, font: "600 13px system-ui, sans-serif", stroke: white(4) }) : undefined;
+  return [
+    // The clear fill lets a click find the inside.
+    new Style({ stroke: white(width + 1.5), fill: new Fill({ color: "#ffffff01" }) }),
+    new Style({ stroke: new Stroke({ color: colour, width }), text }),
+  ];
+}
+
+/** Outlines above all tiles. A footprint too small to see becomes a dot. */
+export function Shapes({ shapes }: { shapes: Shape[] }) {
+  const source = useMemo(() => new VectorSource(), []);
+  useOnMap(useMemo(() => new VectorLayer({ source, style: styleOf, zIndex: 1000 }), [source]));
+  useEffect(() => {
+    source.addFeatures(shapes.map((shape) => new Feature(shape)));
+    return () => source.clear(true);
+  }, [source, shapes]);
+  return null;
+}

@@ -1,0 +1,39 @@
+import TileLayer from "ol/layer/Tile";
+import { unByKey } from "ol/Observable";
+import XYZ from "ol/source/XYZ";
+import { useEffect, useLayoutEffect, useMemo } from "react";
+import { useMap, useOnMap } from "./context";
+import { extentOf } from "./geometry";
+
+/** Clips or moves what a layer is about to draw. The context is in the map's own pixels. */
+export type Prepare = (context: CanvasRenderingContext2D) => void;
+type Props = { url: string; bounds: number[]; z: number; opacity?: number; prepare?: Prepare };
+
+export function Tiles({ url, bounds, z, opacity = 1, prepare }: Props) {
+  const map = useMap();
+  const layer = useMemo(
+    () => new TileLayer({ source: new XYZ({ url, maxZoom: 22, interpolate: false, transition: 0 }) }),
+    [url],
+  );
+  useLayoutEffect(() => layer.setExtent(extentOf(bounds)), [layer, bounds]);
+  useLayoutEffect(() => layer.setProperties({ opacity }), [layer, opacity]);
+  useLayoutEffect(() => layer.setZIndex(z), [layer, z]);
+  useOnMap(layer);
+  useEffect(() => {
+    map.render();
+    if (!prepare) return;
+    const keys = [
+      layer.on("prerender", ({ context, inversePixelTransform }) => {
+        if (!(context instanceof CanvasRenderingContext2D)) return;
+        const toCanvas = new DOMMatrix(inversePixelTransform);
+        context.save();
+        context.setTransform(toCanvas);
+        prepare(context);
+        context.setTransform(context.getTransform().multiply(toCanvas.inverse()));
+      }),
+      layer.on("postrender", ({ context }) => context instanceof CanvasRenderingContext2D && context.restore()),
+    ];
+    return () => unByKey(keys);
+  }, [map, layer, prepare]);
+  return null;
+}

@@ -1,0 +1,85 @@
+import { GraduationCap, Satellite, Shapes } from "lucide-react";
+import { Link } from "wouter";
+import { useAbout, useScenes } from "../../api/queries";
+import type { Scene } from "../../api/schema";
+import { ClassifyDialog } from "../../catalogue/ClassifyDialog";
+import { mapPathOf } from "../../catalogue/entries";
+import { TrainDialog } from "../../catalogue/TrainDialog";
+import { count, day, facts, figure, metres } from "../../text/format";
+import { MEANINGS } from "../../text/radar";
+import { Button } from "../../ui/Button";
+import { useDialog } from "../../ui/Dialog";
+import { Badge } from "../../ui/marks";
+import { Empty } from "../../ui/states";
+import { Filters } from "./Filters";
+import { Listing } from "./Listing";
+import { useSearch } from "./useSearch";
+import { useSelection } from "./useSelection";
+
+const COLUMNS = {
+  Date: (scene: Scene) => <span className="number">{day(scene.date)}</span>,
+  Radar: (scene: Scene) => (
+    <>
+      <p title={MEANINGS.radarBand}>{scene.radar_band && `${scene.radar_band} band`}</p>
+      <p className="aside" title={MEANINGS.polarisation}>
+        {scene.polarisations.filter(Boolean).join(", ")}
+      </p>
+    </>
+  ),
+  Status: (scene: Scene) => (
+    <span className="badges">
+      {scene.labelled ? <Badge tone="good">Labelled</Badge> : <Badge>No labels</Badge>}
+      {scene.classified && <Badge tone="info">Classified</Badge>}
+    </span>
+  ),
+};
+
+const about = ({ area_code, width, height, pixel_size_m }: Scene) =>
+  facts(area_code, `${figure(width)} × ${figure(height)} pixels${pixel_size_m ? ` of ${metres(pixel_size_m)}` : ""}`);
+
+export function ScenesTab() {
+  const { open } = useDialog();
+  const search = useSearch();
+  const page = useScenes(search.query);
+  const selection = useSelection(page.data?.items);
+  const [chosen, most] = [selection.items.length, useAbout().scenes_at_once];
+  const idle = { disabled: !chosen || chosen > most, title: chosen ? undefined : "Select scenes first" };
+  const work = { scenes: selection.items, onStarted: selection.clear };
+  return (
+    <>
+      <Filters search={search}>
+        <Button {...idle} icon={GraduationCap} onClick={() => open(<TrainDialog {...work} />)}>
+          Train
+        </Button>
+        <Button {...idle} icon={Shapes} onClick={() => open(<ClassifyDialog {...work} />)}>
+          Classify
+        </Button>
+      </Filters>
+      <Listing
+        label="Scenes"
+        page={page}
+        search={search}
+        selection={selection}
+        name={(scene) => <Link href={mapPathOf(scene)}>{scene.name}</Link>}
+        about={about}
+        columns={COLUMNS}
+        empty={
+          <Empty icon={Satellite} title="No scenes yet">
+            <p>Upload a radar image to begin, with labels if you have them.</p>
+            <Link className="button primary" href="/upload">
+              Upload a scene
+            </Link>
+          </Empty>
+        }
+      />
+      {chosen > 0 && (
+        <p className="selected" role="status">
+          {count(chosen, "scene")} selected{chosen > most && `, but at most ${most} can be used at once`}
+          <Button look="link" onClick={selection.clear}>
+            Clear the selection
+          </Button>
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import { useQuery } from "@tanstack/react-query";
+import { History, Pencil } from "lucide-react";
+import { useState } from "react";
+import { api, at, body } from "../../api/client";
+import { isConflict } from "../../api/refusal";
+import type { ClassChange, Layer } from "../../api/schema";
+import { ClassList } from "../../catalogue/ClassList";
+import { sentence } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { Dialog, useDialog } from "../../ui/Dialog";
+import { Form } from "../../ui/Form";
+import { Notice } from "../../ui/Notice";
+import { Revisions } from "../../ui/Revisions";
+import { Loaded } from "../../ui/states";
+import { useAction } from "../../ui/useAction";
+
+export function Legend({ layer }: { layer: Layer }) {
+  const { open } = useDialog();
+  const [editing, setEditing] = useState(false);
+  if (editing) return <LegendEditor layer={layer} onEnd={() => setEditing(false)} />;
+  return (
+    <>
+      <ClassList classes={layer.classes} />
+      {layer.mine && (
+        <div className="split">
+          <Button look="link" icon={Pencil} onClick={() => setEditing(true)}>
+            Edit names and colours
+          </Button>
+          <Button look="link" icon={History} onClick={() => open(<HistoryDialog layer={layer} />)}>
+            History
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function LegendEditor({ layer, onEnd }: { layer: Layer; onEnd: () => void }) {
+  const [revision, setRevision] = useState(layer.revision);
+  const [edits, setEdits] = useState<Record<number, Partial<ClassChange>>>({});
+  const classes = layer.classes.map(({ id, name, colour }) => ({ id, name, colour, ...edits[id] }));
+  const edit = (id: number, more: Partial<ClassChange>) => setEdits({ ...edits, [id]: { ...edits[id], ...more } });
+  const path = at({ layer_id: layer.id });
+
+  async function save() {
+    try {
+      const changed = classes.filter(({ id }) => id in edits);
+      await api.PUT("/api/layers/{layer_id}/legend", { ...path, body: { revision, classes: changed } });
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      setRevision((await body(api.GET("/api/layers/{layer_id}", path))).revision);
+      throw new Error(
+        "The legend was changed elsewhere meanwhile. What you typed is kept: check the list, and save again.",
+      );
+    }
+  }
+  return (
+    <Form submit="Save" action={save} onDone={onEnd} onCancel={onEnd} disabled={!Object.keys(edits).length}>
+      <ul className="legend-editor">
+        {classes.map(({ id, name, colour }) => (
+          <li key={id}>
+            <input
+              type="color"
+              aria-label={`Colour of class ${id}`}
+              value={colour}
+              onChange={(event) => edit(id, { colour: event.target.value })}
+            />
+            <input
+              aria-label={`Name of class ${id}`}
+              required
+              maxLength={200}
+              value={name}
+              onChange={(event) => edit(id, { name: event.target.value })}
+            />
+          </li>
+        ))}
+      </ul>
+    </Form>
+  );
+}
+
+function HistoryDialog({ layer }: { layer: Layer }) {
+  const path = at({ layer_id: layer.id });
+  const history = useQuery({
+    queryKey: ["stored", "revisions", layer.id],
+    queryFn: () => body(api.GET("/api/layers/{layer_id}/revisions", path)),
+    gcTime: 0,
+  });
+  const revision = history.data?.[0]?.revision ?? layer.revision;
+  const restore = useAction((earlier: number) =>
+    api.POST("/api/layers/{layer_id}/restore", { ...path, body: { revision, earlier } }),
+  );
+  return (
+    <Dialog title={`History of ${layer.name}`}>
+      {restore.error && <Notice tone="error">{restore.error.message}</Notice>}
+      <Loaded query={history}>
+        {(revisions) => (
+          <Revisions
+            revisions={revisions}
+            describe={({ change }) => sentence(change)}
+            action={(earlier) => (
+              <Button disabled={restore.isPending} onClick={() => restore.mutate(earlier.revision)}>
+                Restore
+              </Button>
+            )}
+          />
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

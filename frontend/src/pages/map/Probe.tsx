@@ -1,0 +1,95 @@
+import { useQuery } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { toLonLat } from "ol/proj";
+import { useState } from "react";
+import { api, body } from "../../api/client";
+import type { Layer, Scene } from "../../api/schema";
+import { type Drawn, isScene } from "../../catalogue/entries";
+import { useMapKeys, usePick } from "../../map/events";
+import type { Position } from "../../map/geometry";
+import { Pinned } from "../../map/Pinned";
+import { figure, percent, position } from "../../text/format";
+import { MEANINGS } from "../../text/radar";
+import { IconButton } from "../../ui/Button";
+import { Swatch } from "../../ui/marks";
+import { Loaded } from "../../ui/states";
+
+type Place = { lon: number; lat: number };
+
+/** Tells what is at the point that the user picks. `pick` gives what is drawn there, from the bottom up. */
+export function Probe({ pick }: { pick: (point: Position) => Drawn[] }) {
+  const [probe, setProbe] = useState<{ point: Position; entries: Drawn[] }>();
+  usePick((point) => setProbe({ point, entries: pick(point) }));
+  useMapKeys((event) => event.key === "Escape" && setProbe(undefined));
+  if (!probe?.entries.length) return null;
+  const [lon = 0, lat = 0] = toLonLat(probe.point);
+  return (
+    <Pinned at={probe.point} above>
+      <section className="probe" aria-label="At this point" aria-live="polite">
+        {probe.entries
+          .toReversed()
+          .map((entry) =>
+            isScene(entry) ? (
+              <Echo key={entry.id} scene={entry} place={{ lon, lat }} />
+            ) : (
+              <FoundClass key={entry.id} layer={entry} place={{ lon, lat }} />
+            ),
+          )}
+        <p className="aside">{position(lon, lat)}</p>
+        <IconButton icon={X} label="Close" onClick={() => setProbe(undefined)} />
+      </section>
+    </Pinned>
+  );
+}
+
+function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
+  const params = { path: { layer_id: layer.id }, query: place };
+  const query = useQuery({
+    queryKey: ["stored", "point", params],
+    queryFn: () => body(api.GET("/api/layers/{layer_id}/point", { params })),
+  });
+  return (
+    <Loaded query={query}>
+      {({ found, confidence }) => (
+        <div>
+          <h3>
+            {found && <Swatch colour={found.colour} />}{" "}
+            {found?.name ?? (layer.kind === "map" ? "No class" : "Unlabelled")}
+          </h3>
+          {confidence !== null && (
+            <>
+              <p className="split">
+                Confidence <strong>{percent(confidence, 0)}</strong>
+              </p>
+              <small>The model's own score, not its accuracy.</small>
+            </>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Echo({ scene, place }: { scene: Scene; place: Place }) {
+  const params = { path: { scene_id: scene.id }, query: place };
+  const query = useQuery({
+    queryKey: ["stored", "point", params],
+    queryFn: () => body(api.GET("/api/scenes/{scene_id}/point", { params })),
+  });
+  return (
+    <Loaded query={query}>
+      {({ values }) => (
+        <div>
+          {values.map(({ band, db, grey }) => (
+            <p key={band} className="split">
+              {grey === null ? "Echo" : "Brightness"}, {band}
+              <strong>{db === null ? percent(grey, 0) : `${figure(db, 1)} dB`}</strong>
+            </p>
+          ))}
+          {values.some(({ db }) => db !== null) && <small>{MEANINGS.decibels}</small>}
+          {!values.length && <p>The radar image has no value here.</p>}
+        </div>
+      )}
+    </Loaded>
+  );
+}
