@@ -6,6 +6,7 @@ import { useModels } from "../api/queries";
 import type { Fit, Model, Scene } from "../api/schema";
 import { follow } from "../jobs/follow";
 import { count, facts, percent } from "../text/format";
+import { channels } from "../text/radar";
 import { FormDialog } from "../ui/Form";
 import { Check, ChoiceCard, TextField } from "../ui/fields";
 import { Notes, Notice } from "../ui/Notice";
@@ -86,7 +87,7 @@ function ModelChoice({ chosen, onPick }: { chosen: string; onPick: (model: Model
                   {facts(
                     count(model.classes.length, "class", "classes"),
                     model.accuracy && `${percent(model.accuracy.overall_accuracy)} accurate`,
-                    model.bands.join(", "),
+                    channels(model.bands).join(", "),
                     model.simulated && "trained on simulated data",
                     !model.mine && `from ${model.owner}`,
                   )}

@@ -1,6 +1,7 @@
 import { Download, ExternalLink } from "lucide-react";
 import type { Model } from "../api/schema";
 import { facts, figure, metres, percent, sentence } from "../text/format";
+import { channels } from "../text/radar";
 import { Dialog } from "../ui/Dialog";
 import { Swatch } from "../ui/marks";
 import { Notes, Notice } from "../ui/Notice";
@@ -11,9 +12,9 @@ export function ModelDialog({ model }: { model: Model }) {
     <Dialog wide title={model.name}>
       <p className="aside">
         {facts(
-          model.preset_title,
+          `Method: ${model.preset_title}`,
           model.radar_band && `${model.radar_band} band`,
-          model.bands.join(", "),
+          channels(model.bands).join(", "),
           model.pixel_size_m && `${metres(model.pixel_size_m)} pixels`,
         )}
       </p>

@@ -4,16 +4,18 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { useMap } from "./context";
 import { boundsQuery, type Position } from "./geometry";
 
-/** What is in view, for a search of the catalogue. */
-export function useViewBounds(): string | undefined {
+/** What is in view once the map is `ready`, for a search of the catalogue. */
+export function useViewBounds(ready: boolean): string | undefined {
   const map = useMap();
   const [bounds, setBounds] = useState<string>();
   useEffect(() => {
-    const key = map.on("moveend", () => {
+    if (!ready) return;
+    const read = () =>
       setBounds(boundsQuery(transformExtent(map.getView().calculateExtent(), "EPSG:3857", "EPSG:4326")));
-    });
+    read();
+    const key = map.on("moveend", read);
     return () => unByKey(key);
-  }, [map]);
+  }, [map, ready]);
   return bounds;
 }
 

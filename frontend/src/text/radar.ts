@@ -25,7 +25,12 @@ export const MEANINGS = {
   radarBand: "The radar's wavelength. The same ground looks different in each, so a model keeps to one.",
   polarisation: "Which way the radar's waves were turned. Your supplier states it, often in the file's name.",
   areaCode: "Your own short name for the place, to find its scenes together.",
-  decibels: "dB is the echo's strength: calm water is near −22, towns near 0.",
+  decibels: "In decibels (dB), calm water is about −20 or less, and towns nearer 0.",
   simulated: "Made by a computer for practice. It shows no real place.",
   byHand: "The image was placed by hand, so positions and hectares are approximate.",
 };
+
+/** Band names for a reader. A file that names none has b1, b2 and so on, and a lone one of those says nothing. */
+export function channels(bands: string[]): string[] {
+  return bands.map((band) => band.replace(/^b(\d+)$/, bands.length > 1 ? "channel $1" : ""));
+}

@@ -7,6 +7,7 @@ import { FileField } from "../../files/FileField";
 import { useSlot } from "../../files/useUploads";
 import { follow } from "../../jobs/follow";
 import { count, facts, percent } from "../../text/format";
+import { channels } from "../../text/radar";
 import { Button } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
 import { FormDialog } from "../../ui/Form";
@@ -28,7 +29,7 @@ const COLUMNS = {
   Radar: (model: Model) => (
     <>
       <p>{model.radar_band && `${model.radar_band} band`}</p>
-      <p className="aside">{model.bands.join(", ")}</p>
+      <p className="aside">{channels(model.bands).join(", ")}</p>
     </>
   ),
 };

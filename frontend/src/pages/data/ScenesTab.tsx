@@ -43,7 +43,11 @@ export function ScenesTab() {
   const page = useScenes(search.query);
   const selection = useSelection(page.data?.items);
   const [chosen, most] = [selection.items.length, useAbout().scenes_at_once];
-  const idle = { disabled: !chosen || chosen > most, title: chosen ? undefined : "Select scenes first" };
+  const idle = {
+    disabled: !chosen || chosen > most,
+    title: chosen ? undefined : "Select scenes first",
+    look: chosen ? "primary" : "plain",
+  } as const;
   const work = { scenes: selection.items, onStarted: selection.clear };
   return (
     <>

@@ -9,6 +9,7 @@ import { sentence } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Dialog, useDialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
+import { Swatch } from "../../ui/marks";
 import { Notice } from "../../ui/Notice";
 import { Revisions } from "../../ui/Revisions";
 import { Loaded } from "../../ui/states";
@@ -107,5 +108,21 @@ function HistoryDialog({ layer }: { layer: Layer }) {
         )}
       </Loaded>
     </Dialog>
+  );
+}
+
+/** The colours of a layer in little room, for when no scene is chosen. */
+export function Key({ layer }: { layer: Layer }) {
+  return (
+    <section className="key" aria-label="Legend">
+      <h3>{layer.name}</h3>
+      <ul>
+        {layer.classes.map(({ id, name, colour }) => (
+          <li key={id}>
+            <Swatch colour={colour} /> {name}
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }

@@ -2,7 +2,7 @@ import { ArrowLeft, Columns2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-hash-location";
-import { mapPathOf } from "../../catalogue/entries";
+import { isLayer, mapPathOf } from "../../catalogue/entries";
 import { useOpacities } from "../../catalogue/useOpacities";
 import { useMap } from "../../map/context";
 import { useViewBounds } from "../../map/events";
@@ -14,6 +14,7 @@ import { Notice } from "../../ui/Notice";
 import { Loading } from "../../ui/states";
 import { Comparison, type Swipe, sideAt, startSwipe } from "./Comparison";
 import { EntryTiles, Footprints } from "./drawing";
+import { Key } from "./Legend";
 import { Probe } from "./Probe";
 import { SiteList } from "./SiteList";
 import { SitePanel } from "./SitePanel";
@@ -43,9 +44,8 @@ function Explorer() {
   const opacities = useOpacities();
   const chosen = useChosenSite();
   const { site } = chosen;
-  const framed = useFraming(chosen);
-  const bounds = useViewBounds();
-  const found = useSites({ bounds, ...time }, framed && Boolean(bounds));
+  const bounds = useViewBounds(useFraming(chosen));
+  const found = useSites({ bounds, ...time }, Boolean(bounds));
   const sites = useMemo(() => stack(found.sites, site, time), [found.sites, site, time]);
 
   const pickedFor = (id: string) => picked[id] ?? chosen.layerId;
@@ -53,6 +53,7 @@ function Explorer() {
     .slice(0, DRAWN)
     .map((each) => ({ site: each, entries: entriesOf(each, style, pickedFor(each.head.id)) }));
   const layer = site && shownLayer(site, pickedFor(site.head.id));
+  const topLayer = drawn[0]?.entries.find(isLayer);
   const sides = sidesOf(sites.slice(0, 30));
   const unplaced = site && !site.head.tiles;
 
@@ -94,6 +95,7 @@ function Explorer() {
             }}
           />
         )}
+        {!chosen.named && !swipe && topLayer && <Key layer={topLayer} />}
       </aside>
       <MapCanvas label="Map. Arrow keys move it, plus and minus zoom, and Enter reads the point at its centre.">
         {unplaced && <UnplacedPicture entries={entriesOf(site, style, layer?.id)} opacities={opacities} />}

@@ -9,7 +9,7 @@ import { useMapKeys, usePick } from "../../map/events";
 import type { Position } from "../../map/geometry";
 import { Pinned } from "../../map/Pinned";
 import { figure, percent, position } from "../../text/format";
-import { MEANINGS } from "../../text/radar";
+import { channels, MEANINGS } from "../../text/radar";
 import { IconButton } from "../../ui/Button";
 import { Swatch } from "../../ui/marks";
 import { Loaded } from "../../ui/states";
@@ -61,7 +61,7 @@ function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
               <p className="split">
                 Confidence <strong>{percent(confidence, 0)}</strong>
               </p>
-              <small>The model's own score, not its accuracy.</small>
+              <small>The model's own score. It may still be wrong.</small>
             </>
           )}
         </div>
@@ -80,9 +80,9 @@ function Echo({ scene, place }: { scene: Scene; place: Place }) {
     <Loaded query={query}>
       {({ values }) => (
         <div>
-          {values.map(({ band, db, grey }) => (
+          {values.map(({ band, db, grey }, index) => (
             <p key={band} className="split">
-              {grey === null ? "Echo" : "Brightness"}, {band}
+              {grey === null ? "Radar echo" : "Brightness"} {channels(values.map((each) => each.band))[index]}
               <strong>{db === null ? percent(grey, 0) : `${figure(db, 1)} dB`}</strong>
             </p>
           ))}

@@ -1,4 +1,4 @@
-import { Download, GraduationCap, Scan, Shapes } from "lucide-react";
+import { Download, GraduationCap, Scan, Shapes, Tags } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-hash-location";
@@ -8,6 +8,7 @@ import { EntryMenu } from "../../catalogue/EntryMenu";
 import { ExportDialog } from "../../catalogue/ExportDialog";
 import { mapPathOf } from "../../catalogue/entries";
 import { Flags } from "../../catalogue/Flags";
+import { LabelsDialog } from "../../catalogue/LabelsDialog";
 import { Sharing } from "../../catalogue/Sharing";
 import { TrainDialog } from "../../catalogue/TrainDialog";
 import type { Opacities } from "../../catalogue/useOpacities";
@@ -19,7 +20,7 @@ import { OpacitySlider, optionsOf, Segmented, SelectField } from "../../ui/field
 import { Notes, Notice } from "../../ui/Notice";
 import { Hectares } from "./Hectares";
 import { Legend } from "./Legend";
-import type { Site } from "./sites";
+import { type Site, shortName } from "./sites";
 
 type Props = {
   site: Site;
@@ -52,7 +53,9 @@ export function SitePanel({ site, layer, opacities, onPick, onSketching }: Props
             <SelectField
               label="Layer"
               value={layer.id}
-              options={layers.map(({ id, name, mine, owner }) => [id, facts(name, !mine && `from ${owner}`)] as const)}
+              options={layers.map(
+                (each) => [each.id, facts(shortName(each, scene), !each.mine && `from ${each.owner}`)] as const,
+              )}
               onChange={onPick}
             />
             <EntryMenu entry={layer} onDeleted={() => navigate(mapPathOf(scene))} />
@@ -117,14 +120,20 @@ function NextSteps({ scene }: { scene: Scene }) {
   const { open } = useDialog();
   return (
     <div className="pair">
-      <Button
-        icon={GraduationCap}
-        disabled={!scene.labelled}
-        title={scene.labelled ? undefined : "The scene needs labels first"}
-        onClick={() => open(<TrainDialog scenes={[scene]} />)}
-      >
-        Train
-      </Button>
+      {scene.mine && !scene.labelled ? (
+        <Button icon={Tags} onClick={() => open(<LabelsDialog scene={scene} />)}>
+          Add labels
+        </Button>
+      ) : (
+        <Button
+          icon={GraduationCap}
+          disabled={!scene.labelled}
+          title={scene.labelled ? undefined : "Its labels are not shared, or it has none"}
+          onClick={() => open(<TrainDialog scenes={[scene]} />)}
+        >
+          Train
+        </Button>
+      )}
       <Button icon={Shapes} onClick={() => open(<ClassifyDialog scenes={[scene]} />)}>
         Classify
       </Button>

@@ -1,5 +1,6 @@
 import type { Layer, Scene } from "../../api/schema";
 import { type Drawn, mainLayer } from "../../catalogue/entries";
+import { sentence } from "../../text/format";
 
 /** A scene with its layers, or a layer whose scene the user cannot see. `head` is whichever gives it its name. */
 export type Site = { head: Drawn; scene?: Scene; layers: Layer[] };
@@ -39,8 +40,14 @@ export function sidesOf(sites: Site[]): Side[] {
   return sites.flatMap((site) => {
     const radar = site.scene ? [site.scene] : [];
     return [
-      ...radar.map(({ id, name }) => ({ id, site, label: `Radar: ${name}`, entries: radar })),
+      ...radar.map(({ id, name }) => ({ id, site, label: `${name}: radar`, entries: radar })),
       ...site.layers.map((layer) => ({ id: layer.id, site, label: layer.name, entries: [...radar, layer] })),
     ];
   });
+}
+
+/** A layer's name where its scene's name stands beside it. */
+export function shortName(layer: Layer, scene: Scene): string {
+  const prefix = `${scene.name}: `;
+  return layer.name.startsWith(prefix) ? sentence(layer.name.slice(prefix.length)) : layer.name;
 }

@@ -30,12 +30,12 @@ export function PreviewCard({ seen, withLabels }: { seen: Previewing; withLabels
           )}
         </p>
       )}
+      <Notes notes={seen.notes} open />
       {image?.footprint && (
         <Boundary>
           <Locator footprint={image.footprint} />
         </Boundary>
       )}
-      <Notes notes={seen.notes} open />
     </section>
   );
 }

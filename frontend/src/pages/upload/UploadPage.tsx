@@ -87,7 +87,7 @@ function Start({ onFiles }: { onFiles: (sorted: ReturnType<typeof pairFiles<File
         </div>
         <div>
           <dt>A supplier's zip</dt>
-          <dd>Such as Sentinel-1, just as you downloaded it. sarcover prepares it.</dd>
+          <dd>Such as Sentinel-1, just as you downloaded it. </dd>
         </div>
       </dl>
     </>
