@@ -11,6 +11,12 @@ import "./styles/controls.css";
 import "./styles/pages.css";
 import "./styles/map.css";
 
+// A file that misses its drop zone would otherwise replace the page, and end the uploads under way.
+for (const type of ["dragover", "drop"] as const) {
+  window.addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+}
+window.addEventListener("hashchange", () => window.scrollTo(0, 0));
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={cache}>
     <Router hook={useHashLocation}>

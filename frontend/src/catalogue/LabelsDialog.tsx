@@ -34,7 +34,7 @@ export function LabelsDialog({ scene }: { scene: Scene }) {
             {present && " The present labels stay in the history, and can be restored."}
           </p>
           <LabelFields labels={{ ...labels, choose: chooseLabels }} legend={legend} />
-          {seen.problem && <Notice tone="error">{seen.problem}</Notice>}
+          {seen.problem && <Notice tone={seen.tone}>{seen.problem}</Notice>}
           <Questions questions={preview?.questions ?? []} answers={answers} onChange={setAnswers} />
           {seen.working && <Loading label="Reading the labels" />}
           {preview && <Notes notes={seen.notes} open />}

@@ -32,7 +32,10 @@ export function ModelDialog({ model }: { model: Model }) {
             <Figure name="Balanced score" share={accuracy.mean_f1} meaning="counts every class alike (mean F1)" />
             <Figure name="Coverage" share={accuracy.coverage} meaning="of the tested pixels were given a class" />
           </dl>
-          <p className="aside">Tested on ground that the model had not seen. {sentence(accuracy.split)}</p>
+          <details className="notes">
+            <summary>Tested on ground that the model had not seen</summary>
+            {sentence(accuracy.split)}
+          </details>
         </>
       ) : (
         <Notice>Its accuracy is unknown, as it was {model.imported ? "imported" : "not tested"}.</Notice>

@@ -87,7 +87,7 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
       {labelled.length > 1 && (
         <Check
           name="force"
-          label="Accept scenes that are unlike one another"
+          label="Go ahead anyway if the scenes are unlike one another"
           hint="Such as those of different radars. The model may be the worse for it."
         />
       )}

@@ -67,6 +67,7 @@ function JobItem({ job }: { job: Job }) {
           </p>
         )}
         {job.error && <p className="job-error">{job.error}</p>}
+        {job.can_force && <p className="aside">You can also start it again, and tick “Go ahead anyway”.</p>}
         {job.status === "done" && <Outcome job={job} />}
         <Notes notes={job.notes} />
         {isActive(job) && (

@@ -12,7 +12,7 @@ export const useJobs = () =>
     queryKey: ["stored", "jobs"],
     queryFn: () => body(api.GET("/api/jobs", { params: { query: { limit: RECENT } } })),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => (state.data?.items.some(isActive) ? 700 : 20_000),
+    refetchInterval: ({ state }) => (state.data?.items.some(isActive) ? 1000 : 20_000),
   });
 
 /** Keeps every page up to date with what jobs make, and gives the number that are under way. */

@@ -6,8 +6,10 @@ import OlMap from "ol/Map";
 import View from "ol/View";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { IconButton } from "../ui/Button";
+import { useDebounced } from "../ui/useDebounced";
 import { Backdrop } from "./Backdrop";
 import { MapContext, useMap } from "./context";
+import { useLoading } from "./events";
 
 /** Gives its children a map, which they draw on and one `MapCanvas` among them shows. */
 export function MapView({ children }: { children: ReactNode }) {
@@ -26,6 +28,7 @@ export function MapCanvas({ label, children }: { label: string; children?: React
     map.setTarget(target.current ?? undefined);
     return () => map.setTarget(undefined);
   }, [map]);
+  const loading = useDebounced(useLoading(), 400);
   const zoom = (by: number) => map.getView().animate({ zoom: (map.getView().getZoom() ?? 0) + by, duration: 150 });
   return (
     <div className="map">
@@ -41,6 +44,7 @@ export function MapCanvas({ label, children }: { label: string; children?: React
         <IconButton icon={Plus} label="Zoom in" onClick={() => zoom(1)} />
         <IconButton icon={Minus} label="Zoom out" onClick={() => zoom(-1)} />
       </div>
+      {loading && <progress aria-label="Loading the map" />}
       <Backdrop />
       {children}
     </div>

@@ -2,12 +2,13 @@ import TileLayer from "ol/layer/Tile";
 import { unByKey } from "ol/Observable";
 import XYZ from "ol/source/XYZ";
 import { useEffect, useLayoutEffect, useMemo } from "react";
+import { toast } from "../ui/Toasts";
 import { useMap, useOnMap } from "./context";
 import { extentOf } from "./geometry";
 
 /** Clips or moves what a layer is about to draw. The context is in the map's own pixels. */
 export type Prepare = (context: CanvasRenderingContext2D) => void;
-type Props = { url: string; bounds: number[]; z: number; opacity?: number; prepare?: Prepare };
+type Props = { url: string; bounds?: number[]; z: number; opacity?: number; prepare?: Prepare };
 
 export function Tiles({ url, bounds, z, opacity = 1, prepare }: Props) {
   const map = useMap();
@@ -15,10 +16,18 @@ export function Tiles({ url, bounds, z, opacity = 1, prepare }: Props) {
     () => new TileLayer({ source: new XYZ({ url, maxZoom: 22, interpolate: false, transition: 0 }) }),
     [url],
   );
-  useLayoutEffect(() => layer.setExtent(extentOf(bounds)), [layer, bounds]);
-  useLayoutEffect(() => layer.setProperties({ opacity }), [layer, opacity]);
+  useLayoutEffect(() => layer.setExtent(bounds && extentOf(bounds)), [layer, bounds]);
+  useLayoutEffect(() => layer.setOpacity(opacity), [layer, opacity]);
   useLayoutEffect(() => layer.setZIndex(z), [layer, z]);
   useOnMap(layer);
+  useEffect(() => {
+    const key = layer
+      .getSource()
+      ?.once("tileloaderror", () =>
+        toast("Part of the image could not be loaded. Reload the page to try again.", "error"),
+      );
+    return () => key && unByKey(key);
+  }, [layer]);
   useEffect(() => {
     map.render();
     if (!prepare) return;

@@ -40,3 +40,14 @@ export function usePick(onPick: (point: Position) => void) {
   }, [map]);
   useMapKeys((event) => event.key === "Enter" && onPick(map.getView().getCenter() ?? []));
 }
+
+/** Whether tiles are on their way. */
+export function useLoading(): boolean {
+  const map = useMap();
+  const [loading, setLoading] = useState(false);
+  useEffect(() => {
+    const keys = map.on(["loadstart", "loadend"], ({ type }) => setLoading(type === "loadstart"));
+    return () => unByKey(keys);
+  }, [map]);
+  return loading;
+}

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { createContext, type ReactNode, useContext, useId, useLayoutEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, useContext, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { IconButton } from "./Button";
 
 const Opener = createContext<(dialog: ReactNode) => void>(() => {});
@@ -7,6 +7,11 @@ const Opener = createContext<(dialog: ReactNode) => void>(() => {});
 /** Holds the one open dialog, so that it outlives the row or menu that opened it. */
 export function DialogHost({ children }: { children: ReactNode }) {
   const [dialog, setDialog] = useState<ReactNode>(null);
+  useEffect(() => {
+    const close = () => setDialog(null);
+    window.addEventListener("popstate", close);
+    return () => window.removeEventListener("popstate", close);
+  }, []);
   return (
     <Opener value={setDialog}>
       {children}
@@ -27,6 +32,8 @@ export function Dialog({ title, wide, children }: { title: string; wide?: boolea
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // The first control, which takes the focus, may be far down.
+    dialog?.scrollTo(0, 0);
     // Closing before it leaves the page returns the focus to where it was.
     return () => dialog?.close();
   }, []);

@@ -7,7 +7,7 @@ const ICONS = { info: Info, good: CircleCheck, warning: TriangleAlert, error: Ci
 export function Notice({ tone = "info", children }: { tone?: keyof typeof ICONS; children: ReactNode }) {
   const Icon = ICONS[tone];
   return (
-    <div className={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
+    <div className={`notice ${tone}`} role={tone === "error" || tone === "warning" ? "alert" : "status"}>
       <Icon />
       <div>{children}</div>
     </div>

@@ -150,15 +150,17 @@ function ZoneTable({ zone, titled, layer, approximate }: TableProps) {
         </tr>
       </thead>
       <tbody>
-        {zone.classes.map(({ id, name, area_ha, share }) => (
-          <tr key={id}>
-            <th scope="row">
-              <Swatch colour={layer.classes.find((each) => each.id === id)?.colour ?? "transparent"} /> {name}
-            </th>
-            <td>{hectares(area_ha, approximate)}</td>
-            <td>{percent(share)}</td>
-          </tr>
-        ))}
+        {zone.classes
+          .filter(({ pixels }) => pixels > 0)
+          .map(({ id, name, area_ha, share }) => (
+            <tr key={id}>
+              <th scope="row">
+                <Swatch colour={layer.classes.find((each) => each.id === id)?.colour ?? "transparent"} /> {name}
+              </th>
+              <td>{hectares(area_ha, approximate)}</td>
+              <td>{percent(share)}</td>
+            </tr>
+          ))}
       </tbody>
       <tfoot>
         {rest(layer.kind === "map" ? "Not mapped" : "Unlabelled", zone.missing_ha)}

@@ -57,7 +57,7 @@ function Explorer() {
   const sides = sidesOf(sites.slice(0, 30));
   const unplaced = site && !site.head.tiles;
 
-  /** Chooses the site at a point, and gives the ids of what is drawn there. */
+  /** Chooses the site at a point, and gives what is drawn there. */
   function pick(point: Position) {
     const shown = swipe ? sideAt(map, swipe, sides, point) : drawn;
     const top = shown.find((each) => covers(each.site.head.footprint, point));
@@ -119,7 +119,9 @@ function Explorer() {
           <EntryTiles entries={drawn.toReversed().flatMap(({ entries }) => entries)} opacities={opacities} />
         )}
         <Footprints sites={sites} chosen={site} />
-        {!sketching && !unplaced && <Probe key={time.until} pick={pick} />}
+        {!sketching && !unplaced && (
+          <Probe pick={pick} drawn={(swipe ? sides : drawn).flatMap(({ entries }) => entries)} />
+        )}
         {!unplaced && <TimeControl time={time} onChange={setTime} />}
       </MapCanvas>
     </div>

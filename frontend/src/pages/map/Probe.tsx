@@ -16,17 +16,18 @@ import { Loaded } from "../../ui/states";
 
 type Place = { lon: number; lat: number };
 
-/** Tells what is at the point that the user picks. `pick` gives what is drawn there, from the bottom up. */
-export function Probe({ pick }: { pick: (point: Position) => Drawn[] }) {
+/** Tells what is at the point that the user picks, for as long as it is `drawn`. `pick` gives it from the bottom up. */
+export function Probe({ pick, drawn }: { pick: (point: Position) => Drawn[]; drawn: Drawn[] }) {
   const [probe, setProbe] = useState<{ point: Position; entries: Drawn[] }>();
   usePick((point) => setProbe({ point, entries: pick(point) }));
   useMapKeys((event) => event.key === "Escape" && setProbe(undefined));
-  if (!probe?.entries.length) return null;
+  const entries = probe?.entries.filter((entry) => drawn.some(({ id }) => id === entry.id)) ?? [];
+  if (!probe || !entries.length) return null;
   const [lon = 0, lat = 0] = toLonLat(probe.point);
   return (
     <Pinned at={probe.point} above>
       <section className="probe" aria-label="At this point" aria-live="polite">
-        {probe.entries
+        {entries
           .toReversed()
           .map((entry) =>
             isScene(entry) ? (

@@ -113,7 +113,7 @@ export function MovableImage({ outline, draft, opacity, onChange }: Props) {
   const opposite = shape.getClosestPoint(centre.map((middle, axis) => 2 * middle - (topLeft[axis] ?? 0)));
   return (
     <>
-      <Tiles url={outline.tiles} bounds={outline.bounds} z={0} opacity={opacity} prepare={prepare} />
+      <Tiles url={outline.tiles} z={0} opacity={opacity} prepare={prepare} />
       <Shapes shapes={[{ geometry: shape, look: "chosen" }]} />
       {handle(RotateCw, "Drag to turn", topLeft, (from, to) => ({
         rotation_deg: swing(centre, from, to).rotation_deg,

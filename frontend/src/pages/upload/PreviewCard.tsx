@@ -16,7 +16,7 @@ export function PreviewCard({ seen, withLabels }: { seen: Previewing; withLabels
         <h2>Preview</h2>
         {seen.working && <Loading label="Reading" />}
       </div>
-      {seen.problem && <Notice tone="error">{seen.problem}</Notice>}
+      {seen.problem && <Notice tone={seen.tone}>{seen.problem}</Notice>}
       {!image && !seen.problem && <p className="placeholder">The image shows here once it has been read.</p>}
       <PreviewPicture picture={image?.picture} labels={withLabels ? labels : null} />
       {image && (
