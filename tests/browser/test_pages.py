@@ -97,3 +97,32 @@ def test_a_model_is_downloaded_imported_and_found(officer, tmp_path):
     officer.fill({"Search": "borrow"})
     expect(officer.row("Two halves")).to_have_count(0)
     expect(officer.row("Borrowed")).to_contain_text("Imported")
+
+
+def test_a_job_is_cancelled(officer):
+    officer.start("Train", "Halves")
+    officer.fill({"Name of the model (optional)": "Unwanted"})
+    officer.confirm("Start training")
+    job = officer.field("Jobs").get_by_role("listitem").filter(has_text="Unwanted")
+    job.get_by_role("button", name="Cancel").click()
+    expect(job).to_contain_text("Cancelled")
+    assert officer.api("/models?text=Unwanted")["total"] == 0
+
+
+def test_a_scene_is_edited_and_then_found_by_the_filters(officer, tmp_path):
+    officer.choose_images(write_raster(tmp_path / "plain.tif", base_power()))
+    officer.add_scene("Plain")
+    officer.go("/data/scenes")
+    officer.act("Plain", "Edit")
+    officer.fill({"Name": "Fen", "Area code": "FEN", "Date": "2020-06-30"})
+    officer.field("Radar band").select_option("L")
+    officer.field("Polarisation").select_option("HH")
+    officer.confirm("Save")
+    officer.button("Filters").click()
+    for label, value in {"Area code": "FEN", "Radar band": "L", "Polarisation": "HH"}.items():
+        expect(officer.row("Halves").first).to_be_visible()
+        officer.field(label).select_option(value)
+        expect(officer.page.locator(".name a")).to_have_text(["Fen"])
+        officer.button("Clear").click()
+    officer.fill({"Until": "2020-06-29"})
+    officer.sees("Nothing matches")

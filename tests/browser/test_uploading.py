@@ -2,6 +2,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.browser.visitor import JOB_MS
+from tests.products import made
 from tests.samples import base_power, half_polygons, halves, read_raster, write_raster
 
 
@@ -66,3 +67,14 @@ def test_a_model_that_does_not_fit_says_why_before_any_job(officer, tmp_path):
     assert verdict.startswith("It does not fit Cross") and "VV" in verdict and "HV" in verdict
     expect(officer.dialog).not_to_contain_text("--")
     expect(officer.button("Classify 1 scene")).to_be_disabled()
+
+
+def test_a_vendors_zip_asks_for_heights_and_fills_in_its_details(officer, tmp_path):
+    officer.choose_images(made.zipped(made.sentinel1(tmp_path)))
+    expect(officer.page.get_by_role("alert")).to_contain_text("heights", timeout=JOB_MS)
+    officer.field("File of heights").set_input_files(made.dem(tmp_path / "dem.tif", 0))
+    expect(officer.field("Date")).to_have_value("2021-06-01", timeout=JOB_MS)
+    expect(officer.field("Radar band")).to_have_value("C")
+    expect(officer.field("Polarisation of channel 2")).to_have_value("VH")
+    officer.button("Discard").click()
+    officer.sees("Drop radar images here")

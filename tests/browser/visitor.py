@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 PASSWORD = "reeds along the shore"
 # The first job of a kind may have to compile its kernels.
-JOB_MS = 120_000
+JOB_MS = 60_000
 
 
 class Visitor:

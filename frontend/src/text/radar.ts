@@ -25,7 +25,7 @@ export const MEANINGS = {
   radarBand: "The radar's wavelength. The same ground looks different in each, so a model keeps to one.",
   polarisation: "Which way the radar's waves were turned. Your supplier states it, often in the file's name.",
   areaCode: "Your own short name for the place, to find its scenes together.",
-  decibels: "In decibels (dB), calm water is about −20 or less, and towns nearer 0.",
+  decibels: "Its strength in decibels: low for calm water, and high for buildings.",
   simulated: "Made by a computer for practice. It shows no real place.",
   byHand: "The image was placed by hand, so positions and hectares are approximate.",
 };

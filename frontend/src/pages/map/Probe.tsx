@@ -62,7 +62,7 @@ function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
               <p className="split">
                 Confidence <strong>{percent(confidence, 0)}</strong>
               </p>
-              <small>The model's own score. It may still be wrong.</small>
+              <small>The model's own score, no guarantee.</small>
             </>
           )}
         </div>
