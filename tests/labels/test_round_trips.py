@@ -109,3 +109,9 @@ def test_files_that_name_an_id_differently_are_noted(notes):
 def test_scenes_and_files_must_pair_up():
     with pytest.raises(sc.SettingError, match="3 scenes and 2 label files"):
         sc.read_labels([halves()] * 2, [GRID] * 3)
+
+
+def test_a_map_that_was_read_can_be_written_again(tmp_path):
+    sc.read_map(halves()).write(tmp_path / "first.tif")
+    sc.read_map(tmp_path / "first.tif").write(tmp_path / "second.tif")
+    assert np.array_equal(read_raster(tmp_path / "second.tif"), halves())
