@@ -35,24 +35,19 @@ def demo(
     **given: Any,
 ) -> "Outcome | None":
     """Map a simulated town, and serve a workspace that holds it."""
-    from sarcover.tasks.demo import Demo, later_scene, run
+    from sarcover.tasks.demo import Demo, run
 
-    request = Demo(output=output, seed=given["seed"] or 0, overwrite=given["overwrite"])
+    options = {"output": output, "seed": given["seed"] or 0, "overwrite": given["overwrite"]}
     if no_serve:
-        return run(request)
+        return run(Demo(**options))
     from sarcover.web import serving
     from sarcover.workspace.demo import fill
 
     with serving.listen(settings := serving.Serving(**take(given, SERVING))) as listener:
-        outcome = run(request)
-        scene, labels = (Path(outcome.data[key]) for key in ("scene", "labels"))
+        outcome = run(request := Demo(bare_report=output / "model.html", **options))
         announce = _announcer(given, "Open this link to sign in. It works once:", outcome)
         serving.serve(
-            output / "workspace",
-            settings,
-            listener,
-            announce,
-            lambda home: fill(home, scene, labels, later_scene(request)),
+            output / "workspace", settings, listener, announce, lambda home: fill(home, request, outcome.data)
         )
     return None
 

@@ -148,7 +148,7 @@ def _create(path: Path, layout: Layout) -> Any:
         bigtiff="IF_SAFER",
         **place,
     )
-    dataset.update_tags(sarcover_version=__version__, **layout.tags)
+    dataset.update_tags(**{**layout.tags, "sarcover_version": __version__})
     for index, band in enumerate(layout.bands, 1):
         dataset.set_band_description(index, band.name)
         dataset.set_band_unit(index, band.unit)

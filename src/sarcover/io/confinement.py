@@ -3,6 +3,9 @@
 import os
 from typing import Any
 
+from rasterio.errors import RasterioError
+from rasterio.io import DatasetReader
+
 RASTER_DRIVERS = "GTiff", "PNG", "JPEG", "BMP"
 VECTOR_DRIVERS = {"GPKG", "GeoJSON", "ESRI Shapefile", "KML", "LIBKML", "FlatGeobuf", "MEM", "Memory"}
 _SETTINGS = {
@@ -31,9 +34,17 @@ def confine() -> None:
     _confined = True
 
 
-def raster_options(driver: str | None) -> dict[str, Any]:
-    """How rasterio's DatasetReader is to open a file. With OVERVIEW_LEVEL, no OVERVIEW_FILE tag is followed."""
-    return {"driver": driver or list(RASTER_DRIVERS), "OVERVIEW_LEVEL": "NONE"} if _confined else {"driver": driver}
+def open_raster(address: Any, driver: str | None, **options: Any) -> Any:
+    """A rasterio dataset. Raises RasterioError.
+
+    OVERVIEW_LEVEL=NONE would keep GDAL from following an OVERVIEW_FILE tag, but it hides the bands' names, so a file
+    with that tag is refused instead.
+    """
+    dataset = DatasetReader(address, driver=driver or (list(RASTER_DRIVERS) if _confined else None), **options)
+    if _confined and dataset.get_tag_item("OVERVIEW_FILE", "OVERVIEWS") is not None:
+        dataset.close()
+        raise RasterioError("it names another file for its overviews, so save it again without them")
+    return dataset
 
 
 def refuse_entities(xml: bytes) -> bytes:

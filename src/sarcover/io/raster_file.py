@@ -13,13 +13,12 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
-from rasterio.io import DatasetReader
 
 from sarcover.core.errors import InputError, listing
 from sarcover.core.grid import ControlPoint, Grid
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike
-from sarcover.io.confinement import raster_options
+from sarcover.io.confinement import open_raster
 from sarcover.io.stored import Stored, StoredArray, StoredBand
 
 MEGABYTE = 2**20
@@ -33,10 +32,16 @@ class RasterFile(Stored):
     """A file that GDAL can read. It pickles as a description, and opens the file again where it is used.
 
     With `member`, `path` is a zip. With `driver`, no other format is tried. `overview` counts from 0.
+    With `probe`, the last pixel is read at once, so that a truncated file is refused before any long work.
     """
 
     def __init__(
-        self, path: PathLike, member: str | None = None, driver: str | None = None, overview: int | None = None
+        self,
+        path: PathLike,
+        member: str | None = None,
+        driver: str | None = None,
+        overview: int | None = None,
+        probe: bool = True,
     ) -> None:
         self._given = existing(path).absolute(), member, driver, overview
         self.path = self._given[0] / (member or "")
@@ -47,7 +52,7 @@ class RasterFile(Stored):
         with self._dataset() as dataset:
             self._describe(dataset)
             self._check_length(dataset)
-        if member is None:
+        if probe and member is None:
             self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,9 +93,9 @@ class RasterFile(Stored):
 
     def _open(self) -> Any:
         *_, driver, overview = self._given
-        options = raster_options(driver) | ({} if overview is None else {"OVERVIEW_LEVEL": f"{overview}only"})
+        options = {} if overview is None else {"OVERVIEW_LEVEL": f"{overview}only"}
         with unplaced_allowed():
-            return DatasetReader(self._address, **options)
+            return open_raster(self._address, driver, **options)
 
     def _describe(self, dataset: Any) -> None:
         if not dataset.count:

@@ -9,10 +9,13 @@ from sarcover.radar.city import simulate_city, simulate_later
 from sarcover.tasks import predict, train
 from sarcover.tasks.request import Outcome, Request
 
+LEGEND = "urban-atlas-7"
+
 
 class Demo(Request):
     output: Path
     seed: int = 0
+    bare_report: Path | None = None
 
 
 def run(request: Demo) -> Outcome:
@@ -27,15 +30,16 @@ def run(request: Demo) -> Outcome:
             labels=(city.labels,),
             output=model,
             report=report,
+            bare_report=request.bare_report,
             seed=request.seed,
             validation=Validation(folds=3),
-            label_options=LabelOptions(legend="urban-atlas-7"),
+            label_options=LabelOptions(legend=LEGEND, field="code_2018"),
             overwrite=overwrite,
         )
     )
     predict.run(predict.Predict(model=model, scene=city.fine, output=classes, overwrite=overwrite))
     text = f"Mapped a simulated town.\n{trained.text}\nWrote {classes}.\nOpen {report} in a browser."
-    files = {"output": request.output, "map": classes, "scene": city.fine, "labels": city.labels}
+    files = {"output": request.output, "model_file": model, "map": classes, "scene": city.fine, "labels": city.labels}
     return Outcome({**trained.data, "simulated": True, **{key: str(path) for key, path in files.items()}}, text)
 
 

@@ -1,6 +1,5 @@
 """Rows as one user is shown them."""
 
-import json
 import zlib
 from collections.abc import Sequence
 from urllib.parse import quote
@@ -43,13 +42,10 @@ def scene(desk: Desk, row: Scene) -> schemas.Scene:
     return scenes(desk, [row])[0]
 
 
-def outline(desk: Desk, row: Scene, draft: Placement) -> schemas.Outline:
-    place = placement.columns(placement.as_text(placement.placed(placement.as_grid(row.own_grid), draft)), True)
-    ring = placement.require_placed(place["footprint"])
-    tiles = f"/api/scenes/{row.id}{_TILES}?draft={quote(json.dumps(draft.model_dump(), separators=(',', ':')))}"
-    return schemas.Outline(
-        footprint=ring, bounds=placement.bounds_of(ring), pixel_size_m=place["pixel_size_m"], tiles=tiles
-    )
+def outline(row: Scene, draft: Placement) -> schemas.Outline:
+    ring = placement.require_placed(row.footprint)
+    tiles = f"/api/scenes/{row.id}{_TILES}?draft={quote(draft.model_dump_json(exclude_defaults=True))}"
+    return schemas.Outline(footprint=ring, bounds=placement.bounds_of(ring), pixel_size_m=row.pixel_size_m, tiles=tiles)
 
 
 def layer(desk: Desk, row: Layer) -> schemas.Layer:

@@ -84,8 +84,9 @@ def work(root: Path, announce: Callable[[], None], lease_s: float = LEASE_S) -> 
     with closing(Workspace(root)) as home, suppress(KeyboardInterrupt), Worker(home, lease_s).running():
         announce()
         _log_faults()
+        # A signal that another thread catches is acted on only when this one wakes.
         while True:
-            time.sleep(3600)
+            time.sleep(0.2)
 
 
 def _setup_link(home: Workspace) -> str | None:

@@ -64,7 +64,7 @@ def set_up(home: Workspace, form: Setup) -> Entered:
 
 
 def ask_for_access(home: Workspace, form: AccessRequest, address: str) -> None:
-    throttle.count_try(home, "", address)
+    throttle.count_try(home, f"\n{_key(form.name)}", address)
     hashed = _hash(form.password)
     with home.writing() as db:
         if needs_setup(db):

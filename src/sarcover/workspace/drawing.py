@@ -127,7 +127,7 @@ def _level_for(path: Path, step: float) -> RasterFile:
 @lru_cache(maxsize=96)
 def _level(path: Path, level: int) -> RasterFile:
     """Stored files never change, so they can be kept open."""
-    return RasterFile(path, driver="GTiff", overview=level - 1 if level else None)
+    return RasterFile(path, driver="GTiff", overview=level - 1 if level else None, probe=False)
 
 
 @lru_cache(maxsize=4096)

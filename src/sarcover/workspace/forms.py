@@ -10,9 +10,10 @@ from sarcover.core.legend import tidy
 from sarcover.core.text import printable
 from sarcover.workspace import limits
 
+_PART = r"(\d+(?:\.\d+)?)"
 _DEGREES = re.compile(
-    r"([nsew]?)\s*([-+]?)(\d+(?:\.\d+)?)\s*[°º]?\s*(?:(\d+(?:\.\d+)?)\s*['\u2032\u2019]?\s*)??"
-    r"(?:(?<=['\u2032\u2019\s])(\d+(?:\.\d+)?)\s*(?:[\"\u2033\u201d]|'')?\s*)?([nsew]?)"
+    rf"([nsew]?) ?([-+]?){_PART}(?:(?: ?[°º] ?| ){_PART}(?:(?: ?['\u2032\u2019] ?| ){_PART})?)?"
+    r"[ °º'\"\u2032\u2033\u2019\u201d]*([nsew]?)"
 )
 
 
@@ -25,7 +26,7 @@ def _degrees(sides: str, most: int) -> BeforeValidator:
 
     def read(value: Any) -> float:
         text = f"{value:.12f}" if isinstance(value, float) else str(value)[:60]
-        match = _DEGREES.fullmatch(text.strip().lower().replace(",", ".").replace("\u2212", "-"))
+        match = _DEGREES.fullmatch(tidy(text).lower().replace(",", ".").replace("\u2212", "-"))
         before, sign, whole, minutes, seconds, after = match.groups("") if match else [""] * 6
         side, parts = before + after, [float(part or 0) for part in (whole, minutes, seconds)]
         angle = parts[0] + parts[1] / 60 + parts[2] / 3600
@@ -157,7 +158,7 @@ class PreviewDraft(Form):
     """Of an image and its labels, or of labels for the scene `scene_id`. `answers` are by the questions' keys."""
 
     files: Files
-    answers: Answers = {}  # noqa: RUF012
+    answers: Answers = {}
     scene_id: Id | None = None
     corners: Corners | None = None
 
@@ -166,7 +167,7 @@ class SceneDraft(Form):
     """What is left out is read from the file. There is one polarisation for each band."""
 
     files: Files
-    answers: Answers = {}  # noqa: RUF012
+    answers: Answers = {}
     corners: Corners | None = None
     name: Name | None = None
     area_code: Line = ""
@@ -180,7 +181,7 @@ class LabelsDraft(Form):
     """`revision` is that of the labels to be replaced, or 0 where there are none."""
 
     files: Files
-    answers: Answers = {}  # noqa: RUF012
+    answers: Answers = {}
     revision: int = 0
 
 
@@ -239,7 +240,7 @@ class Training(Form):
     scene_ids: SceneIds
     name: Name | None = None
     preset: Id = "default"
-    minutes: float = Field(10, ge=0.5, le=24 * 60)
+    minutes: float = Field(10, ge=0.1, le=24 * 60)
     folds: Literal[0, 2, 3, 4, 5] = 5
     force: bool = False
 
@@ -267,7 +268,7 @@ class ZonesDraft(Form):
 
 class ZonesImport(Form):
     upload_id: Id
-    answers: Answers = {}  # noqa: RUF012
+    answers: Answers = {}
 
 
 class HectaresDraft(Form):

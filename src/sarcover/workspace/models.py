@@ -20,7 +20,7 @@ def train(desk: Desk, form: Training) -> Job:
         raise LabelError(f"A model learns from labels, and there are none for {listing(bare, 3)}. Add some first.")
     labels, codes = [layer for layer in found if layer], {scene.area_code for scene in scenes}
     code = codes.pop() if len(codes) == 1 else ""
-    name = form.name or f"{code or scenes[0].name} ({presets.title_of(form.preset).lower()})"
+    name = form.name or f"{code or scenes[0].name} model"
     order = form.model_dump() | {
         "name": name,
         "area_code": code,
@@ -28,6 +28,12 @@ def train(desk: Desk, form: Training) -> Job:
         "labels": [*map(stored.view, labels)],
     }
     return submit(desk, "train", f"Train {name}", order, [*scenes, *labels])
+
+
+def accuracy_in(trained: Record) -> Record | None:
+    """What the catalogue keeps of the figures in the outcome of `train`."""
+    keys = "overall_accuracy", "mean_f1", "coverage", "split", "classes"
+    return {key: trained[key] for key in keys} if "split" in trained else None
 
 
 def bring_in(desk: Desk, form: ModelImport) -> Job:

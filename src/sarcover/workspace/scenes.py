@@ -86,6 +86,13 @@ def place(desk: Desk, scene: Scene, form: PlacementChange) -> None:
         labels.follow(desk, layer, scene)
 
 
+def try_place(desk: Desk, scene: Scene, draft: Placement) -> None:
+    """Move the row in hand, and not the one in the catalogue."""
+    grid = placement.placed(placement.as_grid(scene.own_grid), draft)
+    desk.db.expunge(scene)
+    placement.put(scene, placement.as_text(grid), True)
+
+
 def placements(desk: Desk, scene: Scene) -> Sequence[PlacementRevision]:
     own = select(PlacementRevision).filter_by(scene_id=scene.id)
     return desk.db.scalars(own.order_by(PlacementRevision.revision.desc())).all()

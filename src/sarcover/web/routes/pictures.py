@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Path, Query, Request, Response
-from pydantic import Json
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from sarcover.core.version import __version__
 from sarcover.kernels.decibels import to_db
 from sarcover.web import present, schemas
 from sarcover.web.gate import Caller, Signed
-from sarcover.workspace import drawing, placement, stored
+from sarcover.workspace import drawing, placement, scenes, stored
 from sarcover.workspace.forms import Placement
 from sarcover.workspace.tables import Layer, Scene
 
@@ -22,20 +23,18 @@ Index = Annotated[int, Path(ge=0, lt=2**drawing.MOST_ZOOM)]
 Size = Annotated[int, Query(ge=16, le=2048)]
 Longitude = Annotated[float, Query(ge=-1e4, le=1e4)]
 Latitude = Annotated[float, Query(ge=-90, le=90)]
+Draft = Annotated[str | None, Query(max_length=2000, description="The JSON of a placement that is not saved.")]
 _PNG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/png": {}}}}}
 
 
 @router.get("/scenes/{scene_id}/tiles/{z}/{x}/{y}.png", **_PNG)
 def scene_tile(
-    caller: Signed, request: Request, scene_id: str, z: Zoom, x: Index, y: Index, draft: Json[Placement] | None = None
+    caller: Signed, request: Request, scene_id: str, z: Zoom, x: Index, y: Index, draft: Draft = None
 ) -> Response:
-    """`draft` is a placement that is not saved."""
     with caller.reading() as desk:
         scene = desk.find(Scene, scene_id)
         if draft:
-            desk.db.refresh(scene, ["own_grid"])
-            desk.db.expunge(scene)
-            placement.put(scene, placement.as_text(placement.placed(placement.as_grid(scene.own_grid), draft)), True)
+            scenes.try_place(desk, scene, _placement(draft))
     return _tile(caller, request, scene, z, x, y)
 
 
@@ -74,6 +73,13 @@ def layer_point(caller: Signed, layer_id: str, lon: Longitude, lat: Latitude) ->
     )
     score = _pixel(caller, layer, stored.CONFIDENCE, lon, lat) if found and layer.kind == "map" else None
     return schemas.LayerPoint(found=found, confidence=None if score is None else int(score[0]) / 100)
+
+
+def _placement(text: str) -> Placement:
+    try:
+        return Placement.model_validate_json(text)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
 
 
 def _find(caller: Caller, table: Any, id: str) -> Any:

@@ -76,7 +76,8 @@ def place_scene(caller: Signed, scene_id: str, form: forms.PlacementChange) -> s
 def try_placement(caller: Signed, scene_id: str, form: forms.Placement) -> schemas.Outline:
     """Nothing is saved."""
     with caller.reading() as desk:
-        return present.outline(desk, desk.own(Scene, scene_id), form)
+        scenes.try_place(desk, scene := desk.own(Scene, scene_id), form)
+        return present.outline(scene, form)
 
 
 @router.post("/scenes/{scene_id}/exports", status_code=202)

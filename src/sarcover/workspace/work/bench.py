@@ -63,7 +63,7 @@ class Bench:
             names |= {path.name: entry["name"], path.stem: PurePosixPath(entry["name"]).stem}
         root = re.escape(str(self.root))
         text = re.sub(rf"(/vsizip/\{{)?{root}([/\\](uploads|store|scratch))([/\\]\w+(?=[/\\]))*[/\\]", "", str(message))
-        text = wording.plain(text.replace(str(self.root), ""))
+        text = wording.plain(text.replace(str(self.root), ""), in_form="answers" in self.order)
         pattern = "|".join(rf"\b{re.escape(name)}\b\}}?" for name in names)
         return re.sub(pattern, lambda match: names[match[0].rstrip("}")], text) if names else text
 

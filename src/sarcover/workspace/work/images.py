@@ -36,10 +36,12 @@ class Image:
         self.bench, self.path = bench, bench.path("image")
         if is_zip(self.path):
             screening.archive(self.path)
+        elif self.path.suffix not in (".zip", ".h5"):
+            screening.raster(self.path)
         self.product, self.scene = find_product(self.path), None
         if self.product:
             self.grid, self.found = self._plan_product()
-        elif is_zip(self.path) or self.path.suffix == ".h5":
+        elif is_zip(self.path) or self.path.suffix in (".zip", ".h5"):
             raise InputError(
                 f"{self.path.name} holds no product that can be read. Expected {SUPPORTED}. Upload an ordinary image "
                 "by itself, unzipped."
@@ -60,7 +62,7 @@ class Image:
             prepare.run(prepare.Prepare(products=(self.path,), output=path, **self._settings))
 
     def _open_scene(self) -> tuple[Scene, ImagePreview]:
-        bench, file = self.bench, screening.raster(self.path)
+        bench, file = self.bench, RasterFile(self.path)
         asked = {key: bench.ask(key) for key, question in QUESTIONS.items() if question.about == "image"}
         asked["bands"].found = ", ".join(band.name or str(number) for number, band in enumerate(file.bands, 1))
         if bench.paths("dem") or bench.paths("area"):

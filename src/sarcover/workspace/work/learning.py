@@ -9,14 +9,12 @@ from sarcover.labels.maps import read_map
 from sarcover.models.model import Model
 from sarcover.sensors.image import read_scene
 from sarcover.tasks import predict, train
-from sarcover.workspace import presets, stored
+from sarcover.workspace import models, presets, stored
 from sarcover.workspace.results import Fit
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import screening
 from sarcover.workspace.work.bench import Bench, can_force
 from sarcover.workspace.work.labelling import legend_record, require_few_classes
-
-_ACCURACY = "overall_accuracy", "mean_f1", "coverage", "split", "classes"
 
 
 def train_model(bench: Bench) -> Record:
@@ -34,8 +32,7 @@ def train_model(bench: Bench) -> Record:
         report=out / stored.REPORT,
         bare_report=out / stored.BARE_REPORT,
     )
-    data = train.run(request).data
-    accuracy = {key: data[key] for key in _ACCURACY} if "split" in data else None
+    accuracy = models.accuracy_in(train.run(request).data)
     return _kept(bench, Model.load(out / stored.MODEL)) | {"accuracy": accuracy}
 
 

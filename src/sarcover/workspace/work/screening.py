@@ -26,7 +26,8 @@ _FILE_IN_CRS = re.compile(r'(PARAMETERFILE\["[^"]*",\s*"|(grids|file|init)=)[^\s
 
 
 def raster(path: Path) -> RasterFile:
-    file = RasterFile(path)
+    """By its header alone."""
+    file = RasterFile(path, probe=False)
     size(file.grid, path.name)
     if len(file.bands) > limits.BANDS:
         raise TooLargeError(f"{path.name} has {len(file.bands):,} bands, and the limit is {limits.BANDS}.")

@@ -11,7 +11,9 @@ _REWRITES = [
     (r"--unlabelled VALUE or --unlabelled none", "--unlabelled"),
     (r"(--\S+)(?: 0)? (?:overrides|chooses otherwise|names another)\.", r"If that is wrong, change \1."),
     (r"Give --dem with a file.*", "Add a file of heights, or on flat ground, answer --dem."),
-    (r", or insist with --force", ""),
+    (r", name them with --bands, or insist with --force", ", or edit the scene's polarisations"),
+    (r"rename them with --bands", "edit the scene's polarisations"),
+    (r"(Reorder them) with --bands (\S+),", r"\1 as \2 with --bands,"),
     (r"--dem-gaps sea|--no-denoise|--presence(?=\.)", lambda match: f"an answer to {match[0].split()[0]}"),
     (r"(--(?:unlabelled|nodata|legend)) none", r"\1 as “none”"),
     (r"--preset ([a-z-]+)", lambda match: f"the method “{title_of(match[1])}”"),
@@ -25,10 +27,12 @@ _REWRITES = [
 ]
 
 
-def plain(message: str) -> str:
+def plain(message: str, in_form: bool = True) -> str:
+    """Away from the form, a question comes with where it was asked."""
+    where = "" if in_form else " on the upload page"
     sentences = re.split(r"(?<=[.?]) (?=[A-Z-])", _rewritten(message))
     kept = [text for text in sentences if "`" not in text and all(key in QUESTIONS for key in _keys(text))]
-    titled = _FLAG.sub(lambda match: f"“{QUESTIONS[_keys(match[0])[0]].title}”", " ".join(kept))
+    titled = _FLAG.sub(lambda match: f"“{QUESTIONS[_keys(match[0])[0]].title}”{where}", " ".join(kept))
     # The first sentence gives the cause, so it stays even if only its flag can be dropped.
     return titled if kept[:1] == sentences[:1] else f"{_FLAG.sub(_bare, sentences[0])} {titled}".strip()
 

@@ -1,0 +1,271 @@
+"""Every route in the API's own description, as anonymous, stranger, viewer and owner."""
+
+import json
+import re
+
+import geopandas
+import pytest
+
+from sarcover.web.app import create_api
+from tests.samples import CRS, base_power, pixel_box, write_raster
+from tests.web.client import Person, tile_of
+from tests.web.places import lonlat
+
+DESCRIPTION = create_api().openapi()
+ROUTES = [(method.upper(), path) for path, methods in DESCRIPTION["paths"].items() for method in methods]
+CLOSED = [(method, path) for method, path in ROUTES if not re.match("/api/(health|auth/)", path)]
+SECRET = "Private name"
+ABSENT = "0" * 24
+SHARED_KINDS = {"scene_id", "layer_id", "model_id"}
+# What a viewer may do besides GET, and the GETs that are only for the owner.
+USES = {"exports", "hectares", "fits", "classifications", "/api/models"}
+HISTORIES = "placements", "revisions"
+
+# Each body with ids in it, and a valid body for each route with an id in its path.
+BODIES = {
+    ("POST", "/api/previews"): [
+        {"files": {"image": "{upload_id}"}},
+        {"files": {"labels": "{own_labels}"}, "scene_id": "{scene_id}"},
+    ],
+    ("POST", "/api/scenes"): [
+        {"files": {"image": "{upload_id}"}},
+        *({"files": {"image": "{own_image}", role: "{table_id}"}} for role in ("labels", "legend")),
+        {"files": {"image": "{own_image}", "dem": ["{upload_id}"]}},
+        {"files": {"image": "{own_image}", "area": "{shapes_id}"}},
+    ],
+    ("POST", "/api/models"): [{"scene_ids": ["{scene_id}"], "preset": "gamma-pixel", "folds": 0}],
+    ("POST", "/api/models/imports"): [{"upload_id": "{upload_id}"}],
+    ("POST", "/api/zones/imports"): [{"upload_id": "{shapes_id}"}],
+    ("POST", "/api/fits"): [
+        {"model_id": "{model_id}", "scene_ids": ["{own_scene}"]},
+        {"model_id": "{own_model}", "scene_ids": ["{own_scene}", "{scene_id}"]},
+    ],
+    ("POST", "/api/classifications"): [
+        {"model_id": "{model_id}", "scene_ids": ["{own_scene}"]},
+        {"model_id": "{own_model}", "scene_ids": ["{own_scene}", "{scene_id}"]},
+    ],
+    ("PUT", "/api/scenes/{scene_id}/labels"): [{"files": {"labels": "{own_labels}"}, "revision": 1}],
+    ("PUT", "/api/scenes/{scene_id}/placement"): [{"revision": 1, "placement": {}}],
+    ("PUT", "/api/layers/{layer_id}/legend"): [{"revision": 1, "classes": []}],
+    ("POST", "/api/layers/{layer_id}/restore"): [{"revision": 1, "earlier": 1}],
+    ("POST", "/api/layers/{layer_id}/exports"): [{"format": "csv"}, {"format": "hectares", "zones_id": "{zones_id}"}],
+    ("POST", "/api/layers/{layer_id}/hectares"): [{}, {"zones_id": "{zones_id}"}],
+}
+CASES = [
+    (method, path, body) for method, path in CLOSED for body in BODIES.get((method, path), [{}] if "{" in path else [])
+]
+
+
+def named(case):
+    return set(re.findall(r"\{(\w+_id)\}", json.dumps(case)))
+
+
+def send(person, case, ids):
+    method, path, body = case
+    values = ids | person.own | tile_of(*lonlat(32, 32), 15)[0]
+    text = re.sub(r"\{(\w+)\}", lambda match: str(values[match[1]]), json.dumps([path, body]))
+    path, body = json.loads(text)
+    options = {"params": dict(zip(("lon", "lat"), lonlat(9, 9), strict=True))} if path.endswith("point") else {}
+    if method == "PATCH" and "uploads" in path:
+        return person.api(method, path, content=b"", headers={"upload-offset": str(ids["upload_size"])})
+    return person.api(method, path, body if method in ("POST", "PUT", "PATCH") else None, **options)
+
+
+def equipped(server, scene, labels, model, role="member"):
+    person = Person.joining(server, role)
+    person.own = {
+        "own_scene": person.add_scene(scene)["id"],
+        "own_model": person.add_model(model)["id"],
+        "own_image": person.upload(scene),
+        "own_labels": person.upload(labels),
+    }
+    return person
+
+
+def belongings(server, owner, scene_file, labels_file, folder):
+    scene = owner.add_scene(scene_file, labels_file, name=SECRET, area_code=SECRET, date="1999-12-31")
+    model = owner.train(scene, name="A model")
+    layer = owner.classify(model, scene)
+    ring = [lonlat(*corner) for corner in ((0, 0), (0, 9), (9, 9), (0, 0))]
+    (table := folder / "table.csv").write_text("id,name\n1,a\n2,b\n")
+    with Person.joining(server) as newcomer:
+        return {
+            "scene_id": scene["id"],
+            "labels_id": scene["layers"][0]["id"],
+            "model_id": model["id"],
+            "layer_id": layer["id"],
+            "job_id": owner.done("POST", f"/layers/{layer['id']}/exports", {"format": "csv"})["id"],
+            "zones_id": owner.ok("POST", "/zones", {"name": SECRET, "zones": [{"name": "a", "polygons": [[ring]]}]})[
+                "id"
+            ],
+            "upload_id": owner.upload(scene_file),
+            "upload_size": scene_file.stat().st_size,
+            "table_id": owner.upload(table),
+            "shapes_id": owner.upload(labels_file),
+            "token_id": owner.ok("POST", "/account/tokens", {"name": SECRET})["id"],
+            "user_id": newcomer.user["id"],
+        }
+
+
+def share(owner, ids, shared):
+    for table, key in ("scenes", "scene_id"), ("layers", "layer_id"), ("layers", "labels_id"), ("models", "model_id"):
+        owner.ok("PATCH", f"/{table}/{ids[key]}", {"shared": shared})
+
+
+@pytest.fixture(scope="module")
+def world(server, base_scene, base_labels, base_model, tmp_path_factory):
+    files = base_scene, base_labels, base_model
+    with equipped(server, *files, "admin") as owner, equipped(server, *files) as other:
+        yield owner, other, belongings(server, owner, base_scene, base_labels, tmp_path_factory.mktemp("own"))
+
+
+def test_every_id_that_a_body_can_hold_is_tried():
+    def id_fields(schema):
+        if "$ref" in schema:
+            return id_fields(DESCRIPTION["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
+        return {key for key in schema.get("properties", ()) if re.search("_ids?$|^files$", key)}
+
+    for method, path in CLOSED:
+        content = DESCRIPTION["paths"][path][method.lower()].get("requestBody", {}).get("content", {})
+        fields = id_fields(content.get("application/json", {}).get("schema", {}))
+        assert fields <= {key for body in BODIES.get((method, path), ()) for key in body}, path
+
+
+def test_anonymous_gets_401_before_anything_is_parsed(server):
+    with Person(server.url) as nobody:
+        assert nobody.ok("GET", "/openapi.json")["paths"].keys() == DESCRIPTION["paths"].keys()
+        assert nobody.ok("GET", "/health") == {"status": "ok"}
+        for method, path in [*CLOSED, ("GET", "/api/unknown"), ("GET", "/api/health/x")]:
+            address = re.sub(r"\{\w+\}", "1", path)
+            for headers in {}, {"authorization": "Bearer wrong"}:
+                response = nobody.request(
+                    method, address, content=b"{", headers=headers | {"content-type": "application/json"}
+                )
+                assert response.status_code == 401, (method, path)
+
+
+def test_to_a_stranger_private_and_absent_look_alike(world, server, base_scene, base_labels, base_model):
+    owner, other, ids = world
+    share(owner, ids, False)
+    with equipped(server, base_scene, base_labels, base_model, "admin") as administrator:
+        for person in other, administrator:
+            for case in CASES:
+                if "user_id" in named(case) and person is administrator:
+                    continue
+                private, absent = (
+                    send(person, case, own) for own in (ids, dict.fromkeys(ids, ABSENT) | {"upload_size": 0})
+                )
+                assert private.status_code == (403 if "user_id" in named(case) else 404), case
+                assert (private.status_code, private.content) == (absent.status_code, absent.content), case
+            for method, path in CLOSED:
+                if method == "GET" and "{" not in path and path != "/api/users":
+                    text = person.api(method, path).text
+                    assert not any(
+                        str(value) in text
+                        for value in (SECRET, "1999-12", *ids.values())
+                        if value != ids["upload_size"]
+                    ), path
+
+
+def test_a_viewer_can_use_but_not_change_and_unsharing_holds_at_once(world):
+    owner, other, ids = world
+    share(owner, ids, True)
+    answers = {}
+    for case in CASES:
+        method, path, _ = case
+        uses = (method == "GET" and not path.endswith(HISTORIES)) or (method == "POST" and path.endswith(tuple(USES)))
+        expected = (
+            {403}
+            if "user_id" in named(case)
+            else {404}
+            if named(case) - SHARED_KINDS
+            else {200, 202}
+            if uses
+            else {403}
+        )
+        response = send(other, case, ids)
+        assert response.status_code in expected, (case, response.text)
+        if response.is_success:
+            answers[json.dumps(case)] = response
+    assert len(answers) > 15
+    other.idle()
+    export = other.done("POST", f"/layers/{ids['layer_id']}/exports", {"format": "csv"})
+    areas = other.done("POST", f"/layers/{ids['layer_id']}/hectares", {})
+    assert other.ok("GET", export["download"]).startswith(b"1,1")
+    tiles = [
+        response
+        for response in answers.values()
+        if "etag" in response.headers and "private" in response.headers["cache-control"]
+    ]
+    assert {other.get(tile.url, headers={"if-none-match": tile.headers["etag"]}).status_code for tile in tiles} == {304}
+
+    share(owner, ids, False)
+    assert {send(other, json.loads(case), ids).status_code for case in answers} == {404}
+    assert {other.get(tile.url, headers={"if-none-match": tile.headers["etag"]}).status_code for tile in tiles} == {404}
+    other.refused(404, "GET", export["download"])
+    assert other.ok("GET", f"/jobs/{areas['id']}")["hectares"] is None
+
+
+def test_the_owner_can_do_all_of_it(server, base_scene, base_labels, base_model, tmp_path):
+    with equipped(server, base_scene, base_labels, base_model, "admin") as owner:
+        ids = belongings(server, owner, base_scene, base_labels, tmp_path)
+        for case in sorted(
+            CASES, key=lambda case: (case[0] == "DELETE", "/scenes/" in case[1] and case[0] == "DELETE")
+        ):
+            # A job that succeeds uses up its uploads.
+            fresh = {"upload_id": base_scene, "shapes_id": base_labels, "table_id": tmp_path / "table.csv"}
+            ids |= {key: owner.upload(file) for key, file in fresh.items() if key in named(case)}
+            owner.own |= {"own_image": owner.upload(base_scene), "own_labels": owner.upload(base_labels)}
+            response = send(owner, case, ids)
+            # Only a request for access can be declined.
+            assert response.is_success or case[:2] == ("DELETE", "/api/users/{user_id}"), (case, response.text)
+            if response.status_code == 202:
+                for job in response.json() if isinstance(response.json(), list) else [response.json()]:
+                    owner.ok("POST", f"/jobs/{job['id']}/cancel")
+
+
+def test_results_start_private_even_from_shared_inputs(world):
+    owner, other, ids = world
+    share(owner, ids, True)
+    scene = other.ok("GET", f"/scenes/{ids['scene_id']}")
+    model = other.train(scene)
+    layer = other.classify(model, scene)
+    assert (model["shared"], layer["shared"], layer["mine"]) == (False, False, True)
+    owner.refused(404, "GET", f"/layers/{layer['id']}")
+    assert layer["id"] not in owner.api("GET", f"/scenes/{scene['id']}").text
+    share(owner, ids, False)
+
+
+def test_a_shared_map_or_model_tells_nothing_of_its_private_scene(owner, other, tmp_path):
+    geopandas.GeoDataFrame(
+        {"a": [1, 2], "class": [1, 2]}, geometry=[pixel_box(0, 0, 64, 32), pixel_box(0, 32, 64, 64)], crs=CRS
+    ).to_file(tmp_path / f"{SECRET}.gpkg")
+    scene = owner.add_scene(write_raster(tmp_path / f"{SECRET}.tif", base_power()), tmp_path / f"{SECRET}.gpkg")
+    model = owner.train(scene, name="Open model", folds=2)
+    layer = owner.classify(model, scene)
+    owner.ok("PATCH", f"/models/{model['id']}", {"shared": True})
+    owner.ok("PATCH", f"/layers/{layer['id']}", {"shared": True, "name": "Open map"})
+
+    own_report = owner.ok("GET", model["report"]).decode()
+    assert (SECRET in own_report, own_report.count("<img")) == (True, 3)
+    report = other.ok("GET", model["report"]).decode()
+    assert (SECRET in report, report.count("<img"), "Overall accuracy" in report) == (False, 0, True)
+    map_report = other.export(layer, "report", tmp_path / "report.html").read_text()
+    assert (SECRET in map_report, map_report.count("<img")) == (False, 1)
+    assert SECRET.encode() not in other.export(layer, "geotiff", tmp_path / "map.tif").read_bytes()
+    (tmp_path / "model").write_bytes(other.ok("GET", model["download"]))
+    assert SECRET not in other.ok("GET", other.add_model(tmp_path / "model")["report"]).decode()
+
+    alone = other.api("GET", "/layers", params={"alone": True, "text": "open map"})
+    assert [entry["scene_id"] for entry in alone.json()["items"]] == [None]
+    assert SECRET not in alone.text + other.api("GET", "/models").text
+    for table, entry in ("models", model), ("layers", layer):
+        owner.ok("DELETE", f"/{table}/{entry['id']}")
+
+
+def test_another_users_map_outlives_the_scene(owner, other, base_scene, base_model):
+    scene = owner.add_scene(base_scene, shared=True)
+    layer = other.classify(other.add_model(base_model), scene)
+    owner.ok("DELETE", f"/scenes/{scene['id']}")
+    assert other.ok("GET", f"/layers/{layer['id']}")["scene_id"] is None
+    assert other.class_at(layer, *lonlat(30, 50)) == 2
