@@ -25,7 +25,12 @@ export function Shell({ user }: { user: User }) {
   const isAdmin = user.role === "admin";
   const waiting = useUsers(isAdmin).data?.filter(({ status }) => status === "waiting").length;
   const running = useJobWatch();
-  const signOut = useAction(() => api.POST("/api/auth/sign-out").then(() => setVisit(SIGNED_OUT)));
+  const signOut = useAction(async () => {
+    await api.POST("/api/auth/sign-out");
+    setVisit(SIGNED_OUT);
+    // Without telling the router, which would draw the pages once more and so ask for their data.
+    history.replaceState(null, "", "#/sign-in");
+  });
   useEffect(() => {
     document.title = `${sentence(section)} · sarcover`;
     return () => {

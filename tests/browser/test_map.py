@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import geopandas
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.visitor import JOB_MS, coloured, grey, land
@@ -110,22 +111,30 @@ def test_handles_turn_and_scale_and_history_takes_it_back(officer, tmp_path):
     assert officer.scene("Askew")["bounds"] == scene["bounds"]
 
 
-def test_the_outline_map_stands_in_for_a_base_map_that_fails(visit, tmp_path):
-    asked = []
+def test_the_outline_map_stands_in_while_the_base_map_fails(visit, tmp_path):
+    Image.new("RGB", (256, 256), "#c08040").save(tile := tmp_path / "tile.png")
+    working = threading.Event()
 
-    class Failing(BaseHTTPRequestHandler):
+    class BaseMap(BaseHTTPRequestHandler):
         def do_GET(self):
-            asked.append(self.path)
-            self.send_error(503)
+            self.send_response(200 if working.is_set() else 503)
+            self.send_header("Content-Type", "image/png")
+            self.end_headers()
+            self.wfile.write(tile.read_bytes() if working.is_set() else b"")
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Failing) as mock:
+    with ThreadingHTTPServer(("127.0.0.1", 0), BaseMap) as mock:
         threading.Thread(target=mock.serve_forever, daemon=True).start()
-        with Server(tmp_path, "--base-map", f"http://127.0.0.1:{mock.server_port}/{{z}}/{{x}}/{{y}}.png") as server:
+        address = f"http://127.0.0.1:{mock.server_port}/{{z}}/{{x}}/{{y}}.png"
+        with Server(tmp_path / "workspace", "--base-map", address, "--base-map-credit", "<b>A mock") as server:
             officer = visit(server)
-            officer.expected.append("status of 503|ERR_BLOCKED_BY_ORB")
+            officer.expected.append("status of 503")
             officer.set_up(server.link, "officer")
             officer.sees("The base map cannot be reached")
             # The world's view has Africa just east of its middle.
             officer.sees_on_map(60, land)
+            working.set()
+            officer.button("Zoom in").click()
+            officer.sees_on_map(60, coloured("#c08040"))
+            officer.sees("<b>A mock")
+            officer.page.close()
         mock.shutdown()
-    assert "/2/2/1.png" in asked

@@ -44,6 +44,8 @@ def test_the_whole_story(visit, tmp_path):
         export(officer, layer, flooded)
         delete(officer)
         for visitor in officer, colleague:
+            # A request that is under way may arrive just too late.
+            visitor.expected.append("status of 401")
             visitor.button("Sign out").click()
             expect(visitor.button("Sign in")).to_be_visible()
 

@@ -16,9 +16,10 @@ export const SIGNED_OUT: Visit = { user: null, csrf: null, needs_setup: false };
 export const currentVisit = () => cache.getQueryData<Visit>(["visit"]);
 
 /** Nothing that one user has fetched outlives their visit. */
-export function setVisit(visit: Visit) {
+export function setVisit(visit: Visit): Visit {
   if (visit.user?.id !== currentVisit()?.user?.id) {
     cache.removeQueries({ predicate: (query) => query.queryKey[0] !== "visit" });
   }
   cache.setQueryData(["visit"], visit);
+  return visit;
 }

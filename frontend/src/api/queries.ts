@@ -1,4 +1,5 @@
 import { keepPreviousData, skipToken, useQuery, useSuspenseQuery } from "@tanstack/react-query";
+import { setVisit } from "./cache";
 import { api, at, body } from "./client";
 import type { paths } from "./schema";
 
@@ -6,7 +7,7 @@ export type Search = NonNullable<paths["/api/scenes"]["get"]["parameters"]["quer
 export type LayerSearch = NonNullable<paths["/api/layers"]["get"]["parameters"]["query"]>;
 
 export const useVisit = () =>
-  useSuspenseQuery({ queryKey: ["visit"], queryFn: () => body(api.GET("/api/auth/session")) }).data;
+  useSuspenseQuery({ queryKey: ["visit"], queryFn: () => body(api.GET("/api/auth/session")).then(setVisit) }).data;
 
 export const useAbout = () =>
   useSuspenseQuery({ queryKey: ["about"], queryFn: () => body(api.GET("/api/about")), staleTime: Infinity }).data;

@@ -7,10 +7,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Scene Tile
-         * @description `draft` is a placement that is not saved.
-         */
+        /** Scene Tile */
         get: operations["scene_tile"];
         put?: never;
         post?: never;
@@ -1345,6 +1342,8 @@ export interface components {
             area_code: string;
             /** Radar Band */
             radar_band: string | null;
+            /** Simulated */
+            simulated: boolean;
             /**
              * Created
              * Format: date-time
@@ -1449,6 +1448,8 @@ export interface components {
             area_code: string;
             /** Radar Band */
             radar_band: string | null;
+            /** Simulated */
+            simulated: boolean;
             /**
              * Created
              * Format: date-time
@@ -1467,8 +1468,6 @@ export interface components {
             accuracy: components["schemas"]["Accuracy"] | null;
             /** Imported */
             imported: boolean;
-            /** Simulated */
-            simulated: boolean;
             /** Notes */
             notes: string[];
             /** Report */
@@ -1770,6 +1769,8 @@ export interface components {
             area_code: string;
             /** Radar Band */
             radar_band: string | null;
+            /** Simulated */
+            simulated: boolean;
             /**
              * Created
              * Format: date-time
@@ -1803,8 +1804,6 @@ export interface components {
             polarisations: (string | null)[];
             /** Calibrated */
             calibrated: boolean;
-            /** Simulated */
-            simulated: boolean;
             /** Mission */
             mission: string | null;
             /** Has Georeference */
@@ -2187,7 +2186,10 @@ export type $defs = Record<string, never>;
 export interface operations {
     scene_tile: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The JSON of a placement that is not saved. */
+                draft?: string | null;
+            };
             header?: never;
             path: {
                 scene_id: string;
@@ -2197,11 +2199,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: {
-            content: {
-                "application/json": string | null;
-            };
-        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {

@@ -3,12 +3,13 @@ import { api, at } from "../api/client";
 import type { Scene } from "../api/schema";
 import { LabelFields } from "../files/LabelFields";
 import { PreviewPicture } from "../files/PreviewPicture";
+import { PreviewProblem } from "../files/PreviewProblem";
 import { type Answers, Questions } from "../files/Questions";
 import { usePreview } from "../files/usePreview";
 import { useSlot } from "../files/useUploads";
 import { follow } from "../jobs/follow";
 import { FormDialog } from "../ui/Form";
-import { Notes, Notice } from "../ui/Notice";
+import { Notes } from "../ui/Notice";
 import { Loading } from "../ui/states";
 import { pictureOf } from "./entries";
 
@@ -34,7 +35,7 @@ export function LabelsDialog({ scene }: { scene: Scene }) {
             {present && " The present labels stay in the history, and can be restored."}
           </p>
           <LabelFields labels={{ ...labels, choose: chooseLabels }} legend={legend} />
-          {seen.problem && <Notice tone={seen.tone}>{seen.problem}</Notice>}
+          {files.labels && <PreviewProblem seen={seen} />}
           <Questions questions={preview?.questions ?? []} answers={answers} onChange={setAnswers} />
           {seen.working && <Loading label="Reading the labels" />}
           {preview && <Notes notes={seen.notes} open />}

@@ -18,9 +18,8 @@ export function usePreview(draft: PreviewDraft | null) {
     preview: last?.preview ?? undefined,
     notes: last?.notes ?? [],
     working: query.isFetching,
-    problem: query.error?.message ?? query.data?.preview?.problem ?? null,
-    /** A problem that an answer can settle is no fault of the user's. */
-    tone: query.data?.preview?.questions.some(({ needed }) => needed) ? ("warning" as const) : ("error" as const),
+    error: query.error,
+    retry: query.refetch,
     ready: query.isSuccess && !query.data.preview?.problem,
   };
 }

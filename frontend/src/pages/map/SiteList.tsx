@@ -47,16 +47,17 @@ export function SiteList({ found, time }: { found: Found; time: Time }) {
       </div>
       {error ? <Failure error={error} retry={refresh} /> : loading && <Loading />}
       {!loading && !error && !total && <Nothing anyPlaced={Boolean(everything)} searching={Boolean(text)} />}
+      {!text && total > DRAWN && <p className="aside">The newest {DRAWN} are drawn. Choose another to see it.</p>}
+      {total > LISTED && (
+        <p className="aside">
+          Only the newest are listed and outlined. Zoom in, search or set a date to find the others.
+        </p>
+      )}
       <ul className="sites">
         {sites.slice(0, LISTED).map((site) => (
           <SiteLink key={site.head.id} site={site} />
         ))}
       </ul>
-      {!text && total > DRAWN && (
-        <p className="aside">
-          The newest {DRAWN} are drawn. Choose another to see it{total > LISTED && ", or zoom in to list older ones"}.
-        </p>
-      )}
     </>
   );
 }

@@ -1,9 +1,10 @@
 import { lazy } from "react";
 import { PreviewPicture } from "../../files/PreviewPicture";
+import { PreviewProblem } from "../../files/PreviewProblem";
 import type { Previewing } from "../../files/usePreview";
 import { facts, figure, metres } from "../../text/format";
 import { Boundary } from "../../ui/Boundary";
-import { Notes, Notice } from "../../ui/Notice";
+import { Notes } from "../../ui/Notice";
 import { Loading } from "../../ui/states";
 
 const Locator = lazy(() => import("../../map/Locator"));
@@ -16,8 +17,8 @@ export function PreviewCard({ seen, withLabels }: { seen: Previewing; withLabels
         <h2>Preview</h2>
         {seen.working && <Loading label="Reading" />}
       </div>
-      {seen.problem && <Notice tone={seen.tone}>{seen.problem}</Notice>}
-      {!image && !seen.problem && <p className="placeholder">The image shows here once it has been read.</p>}
+      <PreviewProblem seen={seen} />
+      {!seen.preview && !seen.error && <p className="placeholder">The image shows here once it has been read.</p>}
       <PreviewPicture picture={image?.picture} labels={withLabels ? labels : null} />
       {image && (
         <p className="aside">

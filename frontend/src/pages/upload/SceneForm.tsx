@@ -33,6 +33,11 @@ export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?:
   const found = seen.preview?.image;
   const name = pair.image.name.replace(/\.[^.]+$/, "");
   const known = { name, area_code: "", date: null, radar_band: null, bands: [], polarisations: [], ...found };
+  // Polarisations that were chosen for other bands no longer apply.
+  if (edits.polarisations && found && edits.polarisations.length !== found.bands.length) {
+    const { polarisations: _, ...others } = edits;
+    setEdits(others);
+  }
   const cornersLacking = typed.begun && !typed.corners;
   const about = (...kinds: Question["about"][]) =>
     seen.preview?.questions.filter((question) => kinds.includes(question.about)) ?? [];
