@@ -18,6 +18,13 @@ def test_an_unclear_class_field_is_a_question(officer, tmp_path):
     (labels,) = officer.add_scene("Answered")["layers"]
     assert {each["name"] for each in labels["classes"]} == {"Wet", "Dry"}
 
+    officer.go("/data/scenes")
+    officer.act("Answered", "Replace the labels")
+    officer.field("Label file").set_input_files(tmp_path / "two.gpkg")
+    officer.field("Class field").select_option("first")
+    officer.confirm("Save the labels")
+    assert {each["name"] for each in officer.api(f"/layers/{labels['id']}")["classes"]} == {"Lake", "Wood"}
+
 
 def test_a_grid_of_the_wrong_size_is_refused_and_the_right_one_taken(officer, tmp_path):
     np.savetxt(tmp_path / "short.csv", halves((50, 64)), "%d", ",")

@@ -69,12 +69,14 @@ function Applicant({ user }: { user: User }) {
   return (
     <li>
       <Person user={user} />
-      <Button aria-label={`Decline ${user.name}`} onClick={() => decline.mutate()}>
-        Decline
-      </Button>
-      <Button look="primary" aria-label={`Approve ${user.name}`} onClick={() => change.mutate({ status: "active" })}>
-        Approve
-      </Button>
+      <span className="actions">
+        <Button aria-label={`Decline ${user.name}`} onClick={() => decline.mutate()}>
+          Decline
+        </Button>
+        <Button look="primary" aria-label={`Approve ${user.name}`} onClick={() => change.mutate({ status: "active" })}>
+          Approve
+        </Button>
+      </span>
     </li>
   );
 }

@@ -104,12 +104,14 @@ function Added({ id }: { id: string }) {
         <strong>{scene.name}</strong>
         <p className="aside">Added{scene.labelled && ", with labels"}</p>
       </div>
-      <Link className={`button ${scene.tiles ? "plain" : "primary"}`} href={`/place/${scene.id}`}>
-        {scene.tiles ? "Adjust its position" : "Place on the map"}
-      </Link>
-      <Link className={`button ${scene.tiles ? "primary" : "plain"}`} href={mapPathOf(scene)}>
-        View
-      </Link>
+      <span className="actions">
+        <Link className={`button ${scene.tiles ? "plain" : "primary"}`} href={`/place/${scene.id}`}>
+          {scene.tiles ? "Adjust its position" : "Place on the map"}
+        </Link>
+        <Link className={`button ${scene.tiles ? "primary" : "plain"}`} href={mapPathOf(scene)}>
+          View
+        </Link>
+      </span>
     </li>
   );
 }
