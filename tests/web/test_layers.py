@@ -143,6 +143,7 @@ def test_hectares_for_the_scene_and_for_drawn_and_uploaded_zones(owner, cli, lab
     )
 
 
+@pytest.mark.filterwarnings("ignore:'crs' was not provided")
 def test_zones_ask_for_what_is_unclear(owner, tmp_path):
     for layer in "parks", "wards":
         half_polygons().set_crs(None, allow_override=True).to_file(tmp_path / "a.gpkg", layer=layer)

@@ -83,7 +83,7 @@ def test_four_corners_land_where_they_were_typed(corners):
     grid = placed(Grid(100, 200), Placement(corners=[{"lat": lat, "lon": lon} for lat, lon in corners]))
     ring = np.array(footprint(grid))
     assert np.ptp(ring[:, 0]) < 1
-    assert ring[::4] % 360 == pytest.approx(np.array(corners)[:, ::-1] % 360, abs=1e-6)
+    assert ring % 360 == pytest.approx(np.array(corners)[:, ::-1] % 360, abs=1e-6)
     back = grid.to_pixel(*grid.to_world(np.array([37.0]), np.array([71.0]), LONLAT), LONLAT)
     assert np.ravel(back) == pytest.approx([37, 71], abs=0.1)
 

@@ -91,12 +91,12 @@ class Grid:
             x, y = _evaluate(self._splines[0], rows, cols)
         else:
             x, y = _apply(self.transform, cols, rows)
-        return (x, y) if crs is None else reproject(x, y, self.crs, crs)
+        return (x, y) if crs is None else self._reprojected(x, y, crs, outward=True)
 
     def to_pixel(self, x: np.ndarray, y: np.ndarray, crs: Any = None) -> Pair:
         """The (row, column) of world coordinates that are in `crs` or the grid's own."""
         if crs is not None:
-            x, y = reproject(x, y, crs, self.crs)
+            x, y = self._reprojected(x, y, crs, outward=False)
             if self.crs is not None and self.crs.is_geographic:
                 # A grid may run past 180 degrees, where a projection returns negative longitudes.
                 x = unwrapped(x, (self.transform @ (self.width / 2, self.height / 2))[0])
@@ -213,6 +213,16 @@ class Grid:
         with np.errstate(invalid="ignore"):
             sides = position(0.5, 0) - position(-0.5, 0), position(0, 0.5) - position(0, -0.5)
             return np.nan_to_num(np.linalg.norm(np.cross(*sides), axis=-1))
+
+    def _reprojected(self, x: np.ndarray, y: np.ndarray, other: Any, outward: bool) -> Pair:
+        if other is self.crs:
+            return x, y
+        return reproject(x, y, self._wkt, other) if outward else reproject(x, y, other, self._wkt)
+
+    @cached_property
+    def _wkt(self) -> str | None:
+        """Writing it takes longer than projecting a tile's corners."""
+        return self.crs and self.crs.to_wkt()
 
     def _lattice(self, window: Window) -> Lattice:
         """Projections are linear to a few centimetres over 2 km."""

@@ -2,11 +2,13 @@
 
 import io
 import json
+import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from affine import Affine
+from isal import isal_zlib
 
 from sarcover.core.grid import Grid
 from sarcover.kernels.decibels import to_db
@@ -45,6 +47,17 @@ def as_png(rgba: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(rgba).save(buffer, "png")
     return buffer.getvalue()
+
+
+def palette_png(numbers: np.ndarray, palette: bytes) -> bytes:
+    """A PNG in which 0 is clear. ISA-L deflates speckle several times as fast as Pillow can, and tiles wait on it."""
+    height, width = numbers.shape
+    rows = np.zeros((height, width + 1), np.uint8)
+    rows[:, 1:] = numbers
+    header, pixels = struct.pack(">IIBBxxx", width, height, 8, 3), isal_zlib.compress(rows.data, 1)
+    chunks = b"IHDR" + header, b"PLTE" + palette, b"tRNS\0", b"IDAT" + pixels, b"IEND"
+    framed = ((len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
 def as_xarray(array: np.ndarray, grid: Grid, attrs: Mapping[str, Any], names: Sequence[str] = ()) -> Any:

@@ -32,7 +32,7 @@ def scenes(desk: Desk, rows: Sequence[Scene]) -> list[schemas.Scene]:
             placement_revision=row.placement_revision,
             labelled=any(entry.kind == "labels" for entry in own[row.id]),
             classified=any(entry.kind == "map" for entry in own[row.id]),
-            layers=[layer(desk, entry) for entry in own[row.id]],
+            layers=[_layer(desk, entry, row) for entry in own[row.id]],
         )
         for row in rows
     ]
@@ -49,10 +49,14 @@ def outline(row: Scene, draft: Placement) -> schemas.Outline:
 
 
 def layer(desk: Desk, row: Layer) -> schemas.Layer:
+    return _layer(desk, row, desk.seen(Scene, row.scene_id))
+
+
+def _layer(desk: Desk, row: Layer, scene: Scene | None) -> schemas.Layer:
     return schemas.Layer(
         **_drawn(desk, row),
         kind=row.kind,
-        scene_id=row.scene_id if desk.seen(Scene, row.scene_id) else None,
+        scene_id=scene and scene.id,
         revision=row.revision,
         classes=row.legend["classes"],
         on_ground=bool(row.source),

@@ -1,9 +1,10 @@
 """Who may see what: the one resolver from a user and an id to an object."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm import Session
 
 from sarcover.workspace.errors import ForbiddenError, NotFoundError
@@ -12,6 +13,12 @@ from sarcover.workspace.tables import Entry, Layer, Model, Owned, Scene, Upload,
 
 Found = TypeVar("Found", bound=Owned)
 _INPUTS: dict[str, type[Owned]] = {table.__tablename__: table for table in (Scene, Layer, Model, Zones, Upload)}
+
+
+@cache
+def _by_id(table: type[Owned]) -> Any:
+    """Building the statement would take longer than running it, and every tile needs it."""
+    return select(table).where(table.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Desk:
         return row.owner_id == self.user.id
 
     def seen(self, table: type[Found], id: str | None) -> Found | None:
-        row = self.db.get(table, id) if id else None
+        row = self.db.scalar(_by_id(table), {"id": id}) if id else None
         return row if row and (self.owns(row) or (isinstance(row, Entry) and row.shared)) else None
 
     def find(self, table: type[Found], id: str | None) -> Found:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from sarcover.core.legend import fold
 from sarcover.workspace.access import Desk
@@ -19,10 +19,12 @@ def search(desk: Desk, table: type[Found], query: Search) -> tuple[Sequence[Foun
     conditions = list(_conditions(desk, table, query))
     first: Any = {"added": [], "date": [table.date.desc().nulls_last()], "name": [table.search_key]}[query.order]
     # Only the ids are sorted, and not the whole rows.
-    ids = select(table.id).where(*conditions).order_by(*first, table.created.desc(), table.id)
+    ids = select(table.id).where(*conditions).order_by(*first, table.created.desc(), table.id.desc())
     page = desk.db.scalars(ids.offset(query.offset).limit(query.limit)).all()
     rows = {row.id: row for row in desk.db.scalars(select(table).where(table.id.in_(page), desk.visible(table)))}
-    total = desk.db.scalars(select(func.count()).select_from(table).where(*conditions)).one()
+    total = len(page)
+    if query.offset or total == query.limit:
+        total = desk.db.scalars(select(func.count()).select_from(table).where(*conditions)).one()
     return [rows[id] for id in page if id in rows], total
 
 
@@ -37,17 +39,16 @@ def layers_of(desk: Desk, scenes: Sequence[Scene]) -> dict[str | None, list[Laye
 
 def facets(desk: Desk) -> tuple[list[str], list[datetime.date], tuple[float, ...] | None]:
     """The area codes, the dates and the bounds."""
-    codes, dates, boxes = set[str](), set[datetime.date](), []
-    for table in Scene, Layer:
-        sides = func.min(table.west), func.min(table.south), func.max(table.east), func.max(table.north)
-        groups = select(table.area_code, table.date, *sides).group_by(table.area_code, table.date)
-        for code, date, *box in desk.db.execute(groups.where(desk.visible(table))):
-            codes.add(code)
-            dates.update([date] if date else [])
-            boxes += [box] if box[0] is not None else []
-    codes.update(desk.db.scalars(select(Model.area_code).where(desk.visible(Model)).distinct()))
-    bounds = tuple(pick(side) for pick, side in zip((min, min, max, max), zip(*boxes, strict=True), strict=False))
-    return sorted(codes - {""}, key=str.casefold), sorted(dates), bounds or None
+    keys = "area_code", "date", "west", "south", "east", "north"
+    rows = [
+        *desk.db.execute(select(*(getattr(Scene, key) for key in keys)).where(desk.visible(Scene))),
+        # A layer whose scene can be seen only repeats that scene.
+        *desk.db.execute(select(*(getattr(Layer, key) for key in keys)).where(desk.visible(Layer), _alone(desk))),
+    ]
+    codes, dates, *sides = ({*column} - {None, ""} for column in (zip(*rows, strict=True) if rows else [()] * 6))
+    codes.update(desk.db.scalars(select(Model.area_code).where(desk.visible(Model), Model.area_code != "")))
+    bounds = tuple(pick(side) for pick, side in zip((min, min, max, max), sides, strict=True) if side)
+    return sorted(codes, key=str.casefold), sorted(dates), bounds or None
 
 
 def edit(row: Entry, form: Form) -> None:
@@ -79,4 +80,8 @@ def _conditions(desk: Desk, table: Any, query: Search) -> Iterator[ColumnElement
         across = (and_(table.west <= east + turn, table.east >= west + turn) for turn in (-360, 0, 360))
         yield and_(or_(*across), table.south <= north, table.north >= south)
     if isinstance(query, LayerSearch) and query.alone:
-        yield ~exists().where(Scene.id == Layer.scene_id, desk.visible(Scene))
+        yield _alone(desk)
+
+
+def _alone(desk: Desk) -> ColumnElement[bool]:
+    return func.coalesce(Layer.scene_id, "").not_in(select(Scene.id).where(desk.visible(Scene)))

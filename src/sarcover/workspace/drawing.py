@@ -1,6 +1,5 @@
 """Tiles, pictures and single pixels, from the workspace's own files. No upload is ever opened here."""
 
-import io
 from collections.abc import Callable
 from functools import cache, lru_cache
 from math import floor, log2
@@ -13,6 +12,7 @@ from PIL import Image, ImageChops
 from sarcover.core.grid import LONLAT, Grid
 from sarcover.core.window import Window
 from sarcover.io.raster_file import RasterFile
+from sarcover.rasters.views import palette_png
 from sarcover.workspace import display, stored
 from sarcover.workspace.tables import Layer, Scene
 
@@ -21,7 +21,6 @@ TILE_PX, MOST_ZOOM = 256, 24
 CELLS = 8
 # The most that a tile reads. Only an image that is squeezed one way would need more.
 MOST_READ_PIXELS = 2**22
-_HUFFMAN_ONLY = 2
 
 
 class Picture(NamedTuple):
@@ -86,7 +85,10 @@ def _covered(bounds: tuple[float, ...], z: int, x: int, y: int) -> tuple[int, ..
 def _warped(picture: Picture, grid: Grid, box: tuple[int, ...], z: int, x: int, y: int) -> Image.Image | None:
     # From this zoom on, a projection bends a tile by under a twentieth of a pixel in half its side.
     cells = CELLS if z < 11 or grid.control_points else 2 if z < 14 else 1
-    lefts, tops = (np.unique(np.linspace(box[axis], box[axis + 2], cells + 1).astype(int)) for axis in (0, 1))
+    lefts, tops = (
+        np.array(sorted({start + (end - start) * cell // cells for cell in range(cells + 1)}))
+        for start, end in (box[::2], box[1::2])
+    )
     lon = (x + lefts / TILE_PX) / 2**z * 360 - 180
     lat = np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * (y + tops / TILE_PX) / 2**z))))
     rows, cols = grid.to_pixel(lon[None], lat[:, None], LONLAT)
@@ -149,13 +151,9 @@ def _numbering(ids: tuple[int, ...]) -> Callable[[np.ndarray], np.ndarray]:
 
 
 def _png(image: Image.Image, picture: Picture) -> bytes:
-    image.putpalette(picture.palette)
-    buffer = io.BytesIO()
-    # Speckle has no repeats to search for.
-    image.save(buffer, "png", transparency=0, compress_level=1, compress_type=_HUFFMAN_ONLY if picture.smooth else -1)
-    return buffer.getvalue()
+    return palette_png(np.asarray(image), picture.palette)
 
 
 @cache
 def _clear() -> bytes:
-    return _png(Image.new("L", (TILE_PX, TILE_PX)), Picture(Path(), display.grey, bytes(3), False))
+    return palette_png(np.zeros((TILE_PX, TILE_PX), np.uint8), bytes(3))

@@ -8,6 +8,7 @@ from threading import Event
 from typing import Any
 
 from filelock import FileLock
+from pydantic_core import from_json
 from sqlalchemy import URL, create_engine, event
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
@@ -29,7 +30,9 @@ class Workspace:
         if not (self.root / CATALOGUE).exists():
             self._require_vacant(create)
         url = URL.create("sqlite", database=str(self.root / CATALOGUE))
-        self.engine = create_engine(url, connect_args={"timeout": BUSY_S}, pool_size=16, max_overflow=-1)
+        self.engine = create_engine(
+            url, connect_args={"timeout": BUSY_S}, pool_size=16, max_overflow=-1, json_deserializer=from_json
+        )
         event.listen(self.engine, "connect", _configure)
         try:
             # The folder's mode is what keeps the machine's other users out.

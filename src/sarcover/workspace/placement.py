@@ -56,7 +56,10 @@ def footprint(grid: Grid) -> list[tuple[float, float]] | None:
         return None
     lon = np.unwrap(lon, period=360)
     lon -= 360 * np.floor((lon.min() + 180) / 360)
-    return list(zip(lon.round(8).tolist(), lat.round(8).tolist(), strict=True))
+    ring = np.column_stack([lon, lat])
+    bulge = np.abs(ring[2::4] - (ring[::4] + np.roll(ring[::4], -1, 0)) / 2) / np.ptp(ring, axis=0)
+    # The corners are enough where the sides are straight.
+    return [(x, y) for x, y in ring[:: 1 if bulge.max() > 1e-3 else 4].round(8).tolist()]
 
 
 def bounds_of(ring: list[tuple[float, float]]) -> tuple[float, float, float, float]:

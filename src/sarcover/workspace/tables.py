@@ -11,6 +11,11 @@ from sarcover.core.legend import fold
 
 Record = dict[str, Any]
 ACTIVE = "queued", "running"
+# All that a search looks at. The rows are wide, so it reads an index of these in their place.
+_SEARCHED = (
+    *("created", "id", "owner_id", "shared", "search_key", "area_code", "date", "radar_band", "band_key"),
+    *("west", "south", "east", "north"),
+)
 
 
 def now() -> datetime.datetime:
@@ -93,7 +98,7 @@ class Attempt(Row):
 class Owned(Row):
     __abstract__ = True
     noun: ClassVar[str]
-    owner_id: Mapped[str] = _link("users", "RESTRICT")
+    owner_id: Mapped[str] = _link("users", "RESTRICT", index=False)
 
 
 class Upload(Owned):
@@ -169,7 +174,7 @@ class Scene(Drawn):
     """`own_grid` is the file's. `facts` are the rest of what was read from it."""
 
     __tablename__, noun = "scenes", "scene"
-    __table_args__ = (Index(None, "created"),)
+    __table_args__ = (Index("scenes_for_search", *_SEARCHED),)
     own_grid: Mapped[str] = mapped_column(deferred=True)
     facts: Mapped[Record]
     placement: Mapped[Record]
@@ -193,7 +198,7 @@ class Layer(Drawn):
     """
 
     __tablename__, noun = "layers", "map or labels"
-    __table_args__ = (Index(None, "created"),)
+    __table_args__ = (Index("layers_for_search", *_SEARCHED, "kind", "scene_id"),)
     kind: Mapped[str]
     scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
     model_id: Mapped[str | None] = _link("models", "SET NULL")
@@ -233,6 +238,7 @@ class Job(Owned):
     """
 
     __tablename__, noun = "jobs", "job"
+    __table_args__ = (Index(None, "owner_id", "created"),)
     kind: Mapped[str]
     title: Mapped[str]
     status: Mapped[str] = mapped_column(default="queued", index=True)

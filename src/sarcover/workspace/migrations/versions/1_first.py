@@ -65,7 +65,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name=op.f("jobs_owner_id_link"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("jobs_key")),
     )
-    op.create_index(op.f("jobs_by_owner_id"), "jobs", ["owner_id"], unique=False)
+    op.create_index(op.f("jobs_by_owner_id_created"), "jobs", ["owner_id", "created"], unique=False)
     op.create_index(op.f("jobs_by_status"), "jobs", ["status"], unique=False)
     op.create_table(
         "models",
@@ -91,7 +91,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name=op.f("models_owner_id_link"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("models_key")),
     )
-    op.create_index(op.f("models_by_owner_id"), "models", ["owner_id"], unique=False)
     op.create_table(
         "scenes",
         sa.Column("id", sa.Text(), nullable=False),
@@ -124,8 +123,26 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name=op.f("scenes_owner_id_link"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("scenes_key")),
     )
-    op.create_index(op.f("scenes_by_created"), "scenes", ["created"], unique=False)
-    op.create_index(op.f("scenes_by_owner_id"), "scenes", ["owner_id"], unique=False)
+    op.create_index(
+        "scenes_for_search",
+        "scenes",
+        [
+            "created",
+            "id",
+            "owner_id",
+            "shared",
+            "search_key",
+            "area_code",
+            "date",
+            "radar_band",
+            "band_key",
+            "west",
+            "south",
+            "east",
+            "north",
+        ],
+        unique=False,
+    )
     op.create_table(
         "uploads",
         sa.Column("id", sa.Text(), nullable=False),
@@ -141,7 +158,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name=op.f("uploads_owner_id_link"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("uploads_key")),
     )
-    op.create_index(op.f("uploads_by_owner_id"), "uploads", ["owner_id"], unique=False)
     op.create_table(
         "zones",
         sa.Column("id", sa.Text(), nullable=False),
@@ -153,7 +169,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner_id"], ["users.id"], name=op.f("zones_owner_id_link"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("zones_key")),
     )
-    op.create_index(op.f("zones_by_owner_id"), "zones", ["owner_id"], unique=False)
     op.create_table(
         "layers",
         sa.Column("id", sa.Text(), nullable=False),
@@ -190,10 +205,30 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("layers_scene_id_link"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name=op.f("layers_key")),
     )
-    op.create_index(op.f("layers_by_created"), "layers", ["created"], unique=False)
     op.create_index(op.f("layers_by_model_id"), "layers", ["model_id"], unique=False)
-    op.create_index(op.f("layers_by_owner_id"), "layers", ["owner_id"], unique=False)
     op.create_index(op.f("layers_by_scene_id"), "layers", ["scene_id"], unique=False)
+    op.create_index(
+        "layers_for_search",
+        "layers",
+        [
+            "created",
+            "id",
+            "owner_id",
+            "shared",
+            "search_key",
+            "area_code",
+            "date",
+            "radar_band",
+            "band_key",
+            "west",
+            "south",
+            "east",
+            "north",
+            "kind",
+            "scene_id",
+        ],
+        unique=False,
+    )
     op.create_table(
         "placements",
         sa.Column("id", sa.Text(), nullable=False),
