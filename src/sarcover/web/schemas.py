@@ -4,7 +4,7 @@ import datetime
 from typing import Generic, Literal, TypeVar
 
 from sarcover.workspace.forms import Placement, Role, Scope, Zone
-from sarcover.workspace.results import Class, Fit, Hectares, Preview, Question, Ring, Shown
+from sarcover.workspace.results import Categories, Class, Fit, Hectares, LabelCheck, Preview, Question, Ring, Shown
 
 Item = TypeVar("Item")
 Bounds = tuple[float, float, float, float]
@@ -263,3 +263,5 @@ class Job(Shown):
     preview: Preview | None = None
     fits: list[Fit] | None = None
     hectares: Hectares | None = None
+    categories: Categories | None = None
+    check: LabelCheck | None = None

@@ -48,6 +48,7 @@ Id = Annotated[str, StringConstraints(max_length=64)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_line)]
 Line = Annotated[str, StringConstraints(max_length=200), BeforeValidator(_line)]
 Password = Annotated[str, StringConstraints(min_length=10, max_length=200)]
+Colour = Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$", to_lower=True)]
 Opacity = Annotated[float, Field(ge=0, le=1)]
 SceneIds = Annotated[list[Id], Field(min_length=1, max_length=limits.SCENES_AT_ONCE), AfterValidator(_distinct)]
 RadarBand = Literal["P", "L", "S", "C", "X", "Ku", "K", "Ka"]
@@ -206,7 +207,7 @@ class LayerChange(Form):
 class ClassChange(Form):
     id: int
     name: Name
-    colour: Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$", to_lower=True)]
+    colour: Colour
 
 
 class LegendChange(Form):
@@ -276,9 +277,13 @@ class HectaresDraft(Form):
 
 
 class ExportDraft(Form):
-    """`hectares` is a CSV table, for the zones `zones_id` or for the whole layer."""
+    """`hectares` is a CSV table, for the zones `zones_id` or for the whole layer.
+
+    A CSV grid cannot mark accepted predictions, so it leaves them out unless `with_predicted`.
+    """
 
     format: Literal["geotiff", "csv", "geopackage", "report", "hectares"]
+    with_predicted: bool = False
     zones_id: Id | None = None
 
 

@@ -36,7 +36,7 @@ class Question(Shown):
     about: Literal["image", "product", "labels", "zones"]
     title: str
     help: str
-    choices: list[Choice] = []  # noqa: RUF012
+    choices: list[Choice] = []
     found: str | None = None
     needed: bool = False
     advanced: bool = False
@@ -74,7 +74,7 @@ class Preview(Shown):
 
     image: ImagePreview | None = None
     labels: LabelsPreview | None = None
-    questions: list[Question] = []  # noqa: RUF012
+    questions: list[Question] = []
     problem: str | None = None
 
 
@@ -84,7 +84,7 @@ class Fit(Shown):
     scene_id: str
     problem: str | None = None
     can_force: bool = False
-    notes: list[str] = []  # noqa: RUF012
+    notes: list[str] = []
 
 
 class ClassArea(Shown):
@@ -107,3 +107,57 @@ class Hectares(Shown):
 
     approximate: bool
     zones: list[ZoneAreas]
+
+
+class Category(Shown):
+    """A kind of ground in a source of labels, with the class that it most likely belongs to, if any."""
+
+    code: str
+    name: str
+    pixels: int
+    class_name: str | None
+    colour: str | None
+
+
+class Categories(Shown):
+    """With a `problem`, there are none until an answer or a file is changed.
+
+    `scheme` names the nomenclature, where it was recognised. The labels of a `predicted` source count as accepted
+    predictions.
+    """
+
+    categories: list[Category] = []
+    scheme: str | None = None
+    predicted: bool = False
+    questions: list[Question] = []
+    problem: str | None = None
+
+
+class Dispute(Shown):
+    """A labelled area that a model which had not seen it takes for `other_id`. `doubt` runs from 0 to 1."""
+
+    class_id: int
+    other_id: int
+    doubt: float
+    pixels: int
+    point: tuple[float, float]
+    bounds: tuple[float, float, float, float]
+
+
+class Confusion(Shown):
+    """Two classes that are mistaken for one another on `share` of their ground, and the accuracy if they were one."""
+
+    class_id: int
+    other_id: int
+    share: float
+    merged_accuracy: float
+
+
+class LabelCheck(Shown):
+    """Of the labels at `revision`. The worst come first. `accuracy` is a quick model's, on areas that it had not seen."""
+
+    revision: int
+    accuracy: float | None
+    areas: int
+    disputes: list[Dispute]
+    confusions: list[Confusion]
