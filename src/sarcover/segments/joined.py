@@ -43,14 +43,18 @@ class Segments:
     `ratio_mean` and `ratio_variance` describe each band's ratio image, power over its segment's mean. Where the
     segments fit, that is pure speckle, with mean 1 and variance 1 / looks. More variance is texture or structure that
     they missed, and less means that they follow the speckle.
+
+    `finer` takes segments that many levels below the one that suits the speckle, or the finest that there are.
     """
 
-    def __init__(self, scene: Scene, fineness: float = 1.0) -> None:
+    def __init__(self, scene: Scene, fineness: float = 1.0, finer: int = 0) -> None:
         if not FINENESS_LIMITS[0] <= fineness <= FINENESS_LIMITS[1]:
             raise SettingError(f"The fineness {fineness} should be from {FINENESS_LIMITS[0]} to {FINENESS_LIMITS[1]}.")
         scene.require_pixels()
         self.scene, self.grid, self._spool = scene, scene.grid, Spool()
         self._segmentation = Segmentation(scene, fineness)
+        self.evidence = self._segmentation.evidence
+        self.level = max(self.evidence.level - finer, 0)
         self._tiles = list(self.grid.window.tiles(TILE_PX))
         self._starts: dict[Window, int] = {}
         inner_fit, pieces = self._gather()
@@ -97,7 +101,7 @@ class Segments:
 
     def _cut(self, core: Window) -> _Pieces:
         extent, power, labels, levels = self._segmentation.segment(core)
-        regions.renumber(labels, levels[self._segmentation.evidence.level])
+        regions.renumber(labels, levels[self.level])
         inner = core.within(extent)
         pieces, power = labels[inner].copy(), power[:, *inner]
         count = regions.connect(pieces, np.empty(pieces.size, np.int32))
@@ -147,8 +151,8 @@ class Segments:
         return fit, count
 
     def _join(self, pieces: np.ndarray, sums: np.ndarray, sides: np.ndarray) -> None:
-        looks, grain_px = self._segmentation.evidence
-        threshold = THRESHOLDS[self._segmentation.evidence.level]
+        looks, grain_px = self.evidence
+        threshold = THRESHOLDS[self.level]
         edges = np.column_stack([np.searchsorted(pieces, sides[:, :2]), sides[:, 2]]).astype(np.int32)
         groups, _ = regions.merge(
             sums[:, : len(looks) + 1].copy(), edges, looks, threshold, OVERHEAD_PX * grain_px, np.inf
