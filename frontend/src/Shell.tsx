@@ -18,6 +18,7 @@ import { Brand } from "./ui/marks";
 import { useAction } from "./ui/useAction";
 
 const MapPage = lazy(() => import("./pages/map/MapPage"));
+const StudioPage = lazy(() => import("./pages/studio/StudioPage"));
 const PlacePage = lazy(() => import("./pages/place/PlacePage"));
 
 export function Shell({ user }: { user: User }) {
@@ -57,6 +58,7 @@ export function Shell({ user }: { user: User }) {
             <Route path="/map/:kind?/:id?" component={MapPage} />
             <Route path="/data/:tab?" component={DataPage} />
             <Route path="/place/:id" component={PlacePage} />
+            <Route path="/studio/:id" component={StudioPage} />
             <Route path="/account">{() => <AccountPage user={user} />}</Route>
             {isAdmin && <Route path="/people">{() => <PeoplePage me={user} />}</Route>}
             <Route path="/upload" />

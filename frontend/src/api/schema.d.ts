@@ -102,6 +102,255 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/scenes/{scene_id}/studio/{kind}/{z}/{x}/{y}.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Studio Tile */
+        get: operations["studio_tile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Studio */
+        get: operations["read_studio"];
+        put?: never;
+        /**
+         * Open Studio
+         * @description Starts the job that finds the segments, unless they are ready.
+         */
+        post: operations["open_studio"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Edit Labels */
+        post: operations["edit_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo */
+        post: operations["undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/redo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Redo */
+        post: operations["redo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/classes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Class */
+        post: operations["add_class"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/merges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge Classes */
+        post: operations["merge_classes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/segment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Segment */
+        get: operations["read_segment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Queue
+         * @description Where to label next. `skip` holds the ids of the suggestions that the user passed over.
+         */
+        get: operations["read_queue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check Labels */
+        post: operations["check_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/categories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Categories
+         * @description A V-World key is kept only until the job ends.
+         */
+        post: operations["list_categories"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scenes/{scene_id}/studio/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import Categories */
+        post: operations["import_categories"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Tables */
+        get: operations["list_tables"];
+        /** Save Table */
+        put: operations["save_table"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tables/{table_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Table */
+        delete: operations["delete_table"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -1004,6 +1253,18 @@ export interface components {
             classes: components["schemas"]["ClassAccuracy"][];
         };
         /**
+         * Assignment
+         * @description Where a category goes. A `name` that no class has makes a new one, and none leaves the category out.
+         */
+        Assignment: {
+            /** Code */
+            code: string;
+            /** Name */
+            name?: string | null;
+            /** Colour */
+            colour?: string | null;
+        };
+        /**
          * BandValue
          * @description An uncalibrated picture has a grey level from 0 to 1 in place of dB.
          */
@@ -1021,6 +1282,65 @@ export interface components {
             url: string;
             /** Credit */
             credit: string;
+        };
+        /**
+         * Brush
+         * @description The pixels whose centres are within `radius_px` of the line through the points, and those under it.
+         */
+        Brush: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "brush";
+            /** Points */
+            points: number[][];
+            /** Radius Px */
+            radius_px: number;
+        };
+        /**
+         * Categories
+         * @description With a `problem`, there are none until an answer or a file is changed.
+         *
+         *     `scheme` names the nomenclature, where it was recognised. The labels of a `predicted` source count as accepted
+         *     predictions.
+         */
+        Categories: {
+            /**
+             * Categories
+             * @default []
+             */
+            categories: components["schemas"]["Category"][];
+            /** Scheme */
+            scheme: string | null;
+            /**
+             * Predicted
+             * @default false
+             */
+            predicted: boolean;
+            /**
+             * Questions
+             * @default []
+             */
+            questions: components["schemas"]["Question"][];
+            /** Problem */
+            problem: string | null;
+        };
+        /**
+         * Category
+         * @description A kind of ground in a source of labels, with the class that it most likely belongs to, if any.
+         */
+        Category: {
+            /** Code */
+            code: string;
+            /** Name */
+            name: string;
+            /** Pixels */
+            pixels: number;
+            /** Class Name */
+            class_name: string | null;
+            /** Colour */
+            colour: string | null;
         };
         /** Choice */
         Choice: {
@@ -1085,6 +1405,20 @@ export interface components {
              */
             force?: boolean;
         };
+        /**
+         * Confusion
+         * @description Two classes that are mistaken for one another on `share` of their ground, and the accuracy if they were one.
+         */
+        Confusion: {
+            /** Class Id */
+            class_id: number;
+            /** Other Id */
+            other_id: number;
+            /** Share */
+            share: number;
+            /** Merged Accuracy */
+            merged_accuracy: number;
+        };
         /** Corner */
         "Corner-Input": {
             /** Lat */
@@ -1100,8 +1434,43 @@ export interface components {
             lon: number;
         };
         /**
+         * Dispute
+         * @description A labelled area that a model which had not seen it takes for `other_id`. `doubt` runs from 0 to 1.
+         */
+        Dispute: {
+            /** Class Id */
+            class_id: number;
+            /** Other Id */
+            other_id: number;
+            /** Doubt */
+            doubt: number;
+            /** Pixels */
+            pixels: number;
+            point: number[];
+            bounds: number[];
+        };
+        /**
+         * Edit
+         * @description `paint` needs a `class_id`. `accept` takes the quick model's classes, and leaves alone what the user labelled.
+         */
+        Edit: {
+            /** Revision */
+            revision: number;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "paint" | "erase" | "accept";
+            /** Shape */
+            shape: components["schemas"]["Brush"] | components["schemas"]["Polygon"] | components["schemas"]["Segment"];
+            /** Class Id */
+            class_id?: number | null;
+        };
+        /**
          * ExportDraft
          * @description `hectares` is a CSV table, for the zones `zones_id` or for the whole layer.
+         *
+         *     A CSV grid cannot mark accepted predictions, so it leaves them out unless `with_predicted`.
          */
         ExportDraft: {
             /**
@@ -1109,6 +1478,11 @@ export interface components {
              * @enum {string}
              */
             format: "geotiff" | "csv" | "geopackage" | "report" | "hectares";
+            /**
+             * With Predicted
+             * @default false
+             */
+            with_predicted?: boolean;
             /** Zones Id */
             zones_id?: string | null;
         };
@@ -1233,6 +1607,26 @@ export interface components {
             picture_is_part: boolean;
         };
         /**
+         * Import
+         * @description `job_id` is the job that listed the categories.
+         *
+         *     `fill` labels only ground that has no class, `cover` also what has one, and `replace` starts afresh.
+         */
+        Import: {
+            /** Revision */
+            revision: number;
+            /** Job Id */
+            job_id: string;
+            /** Assignments */
+            assignments: components["schemas"]["Assignment"][];
+            /**
+             * Mode
+             * @default fill
+             * @enum {string}
+             */
+            mode?: "fill" | "cover" | "replace";
+        };
+        /**
          * Job
          * @description `progress` is the share of the present `step`. The ids are those of what it made.
          *
@@ -1289,6 +1683,24 @@ export interface components {
             /** Fits */
             fits: components["schemas"]["Fit"][] | null;
             hectares: components["schemas"]["Hectares"] | null;
+            categories: components["schemas"]["Categories"] | null;
+            check: components["schemas"]["LabelCheck"] | null;
+        };
+        /**
+         * LabelCheck
+         * @description Of the labels at `revision`. The worst come first. `accuracy` is a quick model's, on areas it had not seen.
+         */
+        LabelCheck: {
+            /** Revision */
+            revision: number;
+            /** Accuracy */
+            accuracy: number | null;
+            /** Areas */
+            areas: number;
+            /** Disputes */
+            disputes: components["schemas"]["Dispute"][];
+            /** Confusions */
+            confusions: components["schemas"]["Confusion"][];
         };
         /**
          * LabelsDraft
@@ -1430,6 +1842,18 @@ export interface components {
             path: string;
         };
         /**
+         * Merge
+         * @description With no `into`, the class is removed, and its ground is left unlabelled.
+         */
+        Merge: {
+            /** Revision */
+            revision: number;
+            /** Class Id */
+            class_id: number;
+            /** Into */
+            into?: number | null;
+        };
+        /**
          * Model
          * @description The classes' pixels are those that it was trained on. An imported model has no accuracy.
          */
@@ -1490,6 +1914,15 @@ export interface components {
             upload_id: string;
             /** Name */
             name?: string | null;
+        };
+        /** NewClass */
+        NewClass: {
+            /** Revision */
+            revision: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour?: string | null;
         };
         /** NewToken */
         NewToken: {
@@ -1642,6 +2075,19 @@ export interface components {
              * Format: date-time
              */
             created: string;
+        };
+        /**
+         * Polygon
+         * @description The pixels whose centres are inside.
+         */
+        Polygon: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "polygon";
+            /** Points */
+            points: number[][];
         };
         /** Preset */
         Preset: {
@@ -1880,6 +2326,30 @@ export interface components {
             /** Values */
             values: components["schemas"]["BandValue"][];
         };
+        /**
+         * Segment
+         * @description The segment under a point. Level 0 is the finest.
+         */
+        Segment: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "segment";
+            point: number[];
+            /** Level */
+            level: number;
+        };
+        /**
+         * SegmentShape
+         * @description `polygons` are as the coordinates of a GeoJSON MultiPolygon, and are empty where the image has no value.
+         */
+        SegmentShape: {
+            /** Polygons */
+            polygons: number[][][][];
+            /** Pixels */
+            pixels: number;
+        };
         /** Setup */
         Setup: {
             /** Secret */
@@ -1895,6 +2365,142 @@ export interface components {
             name: string;
             /** Password */
             password: string;
+        };
+        /**
+         * Source
+         * @description One of: uploaded `files.labels`, a map or labels in the workspace, or V-World with the user's own key.
+         */
+        Source: {
+            /**
+             * @default {
+             *       "dem": []
+             *     }
+             */
+            files?: components["schemas"]["Files"];
+            /**
+             * Answers
+             * @default {}
+             */
+            answers?: {
+                [key: string]: string;
+            };
+            /** Layer Id */
+            layer_id?: string | null;
+            /** Vworld Key */
+            vworld_key?: string | null;
+        };
+        /** Step */
+        Step: {
+            /** Revision */
+            revision: number;
+        };
+        /**
+         * Studio
+         * @description An image that is not `placed` is given a place of no meaning, so that it is handled like any other.
+         *
+         *     `scene_tiles` takes `&band=` (a position in `bands`, or -1 for all in colour; by default their mean in grey), and
+         *     `&low=` and `&high=`, which move the contrast's ends from 0 and 1. In `label_tiles`, accepted predictions are
+         *     hatched. `preview_tiles` is null until the segments are ready and two classes have labels. While `segmenting` runs, only
+         *     the brush and the polygon work. `revision` is 0, and `layer` null, until the first change.
+         */
+        Studio: {
+            scene: components["schemas"]["Scene"];
+            /** Placed */
+            placed: boolean;
+            /** Footprint */
+            footprint: number[][];
+            bounds: number[];
+            /** Pixel Size M */
+            pixel_size_m: number;
+            /** Bands */
+            bands: string[];
+            /** Scene Tiles */
+            scene_tiles: string;
+            /** Label Tiles */
+            label_tiles: string | null;
+            /** Preview Tiles */
+            preview_tiles: string | null;
+            layer: components["schemas"]["Layer"] | null;
+            /** Revision */
+            revision: number;
+            /** Classes */
+            classes: components["schemas"]["StudioClass"][];
+            /** Can Undo */
+            can_undo: boolean;
+            /** Can Redo */
+            can_redo: boolean;
+            /** Has Segments */
+            has_segments: boolean;
+            segmenting: components["schemas"]["Job"] | null;
+            /** Levels */
+            levels: number;
+            /** Default Level */
+            default_level: number;
+        };
+        /**
+         * StudioClass
+         * @description Of its `pixels`, `predicted_pixels` are accepted predictions.
+         */
+        StudioClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Pixels */
+            pixels: number;
+            /**
+             * Predicted Pixels
+             * @default 0
+             */
+            predicted_pixels: number;
+        };
+        /**
+         * Suggestion
+         * @description A segment that is worth labelling next, with a `point` inside it and the quick model's guess, if there is one.
+         */
+        Suggestion: {
+            /** Polygons */
+            polygons: number[][][][];
+            /** Pixels */
+            pixels: number;
+            /** Id */
+            id: number;
+            point: number[];
+            /** Level */
+            level: number;
+            /** Class Id */
+            class_id: number | null;
+            /** Confidence */
+            confidence: number | null;
+        };
+        /**
+         * Table
+         * @description A saved table of categories.
+         */
+        Table: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Assignments */
+            assignments: components["schemas"]["Assignment"][];
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+        };
+        /**
+         * TableDraft
+         * @description It takes the place of the user's table of the same name.
+         */
+        TableDraft: {
+            /** Name */
+            name: string;
+            /** Assignments */
+            assignments: components["schemas"]["Assignment"][];
         };
         /** Token */
         Token: {
@@ -2113,16 +2719,23 @@ export interface components {
 export type About = components['schemas']['About'];
 export type AccessRequest = components['schemas']['AccessRequest'];
 export type Accuracy = components['schemas']['Accuracy'];
+export type Assignment = components['schemas']['Assignment'];
 export type BandValue = components['schemas']['BandValue'];
 export type BaseMap = components['schemas']['BaseMap'];
+export type Brush = components['schemas']['Brush'];
+export type Categories = components['schemas']['Categories'];
+export type Category = components['schemas']['Category'];
 export type Choice = components['schemas']['Choice'];
 export type Class = components['schemas']['Class'];
 export type ClassAccuracy = components['schemas']['ClassAccuracy'];
 export type ClassArea = components['schemas']['ClassArea'];
 export type ClassChange = components['schemas']['ClassChange'];
 export type Classification = components['schemas']['Classification'];
+export type Confusion = components['schemas']['Confusion'];
 export type CornerInput = components['schemas']['Corner-Input'];
 export type CornerOutput = components['schemas']['Corner-Output'];
+export type Dispute = components['schemas']['Dispute'];
+export type Edit = components['schemas']['Edit'];
 export type ExportDraft = components['schemas']['ExportDraft'];
 export type Facets = components['schemas']['Facets'];
 export type Files = components['schemas']['Files'];
@@ -2132,7 +2745,9 @@ export type Health = components['schemas']['Health'];
 export type Hectares = components['schemas']['Hectares'];
 export type HectaresDraft = components['schemas']['HectaresDraft'];
 export type ImagePreview = components['schemas']['ImagePreview'];
+export type Import = components['schemas']['Import'];
 export type Job = components['schemas']['Job'];
+export type LabelCheck = components['schemas']['LabelCheck'];
 export type LabelsDraft = components['schemas']['LabelsDraft'];
 export type LabelsPreview = components['schemas']['LabelsPreview'];
 export type Layer = components['schemas']['Layer'];
@@ -2141,9 +2756,11 @@ export type LayerPoint = components['schemas']['LayerPoint'];
 export type LayerRevision = components['schemas']['LayerRevision'];
 export type LegendChange = components['schemas']['LegendChange'];
 export type Link = components['schemas']['Link'];
+export type Merge = components['schemas']['Merge'];
 export type Model = components['schemas']['Model'];
 export type ModelChange = components['schemas']['ModelChange'];
 export type ModelImport = components['schemas']['ModelImport'];
+export type NewClass = components['schemas']['NewClass'];
 export type NewToken = components['schemas']['NewToken'];
 export type Outline = components['schemas']['Outline'];
 export type PageJob = components['schemas']['Page_Job_'];
@@ -2155,6 +2772,7 @@ export type PlacementInput = components['schemas']['Placement-Input'];
 export type PlacementOutput = components['schemas']['Placement-Output'];
 export type PlacementChange = components['schemas']['PlacementChange'];
 export type PlacementRevision = components['schemas']['PlacementRevision'];
+export type Polygon = components['schemas']['Polygon'];
 export type Preset = components['schemas']['Preset'];
 export type Preview = components['schemas']['Preview'];
 export type PreviewDraft = components['schemas']['PreviewDraft'];
@@ -2166,8 +2784,17 @@ export type Scene = components['schemas']['Scene'];
 export type SceneChange = components['schemas']['SceneChange'];
 export type SceneDraft = components['schemas']['SceneDraft'];
 export type ScenePoint = components['schemas']['ScenePoint'];
+export type Segment = components['schemas']['Segment'];
+export type SegmentShape = components['schemas']['SegmentShape'];
 export type Setup = components['schemas']['Setup'];
 export type SignIn = components['schemas']['SignIn'];
+export type Source = components['schemas']['Source'];
+export type Step = components['schemas']['Step'];
+export type Studio = components['schemas']['Studio'];
+export type StudioClass = components['schemas']['StudioClass'];
+export type Suggestion = components['schemas']['Suggestion'];
+export type Table = components['schemas']['Table'];
+export type TableDraft = components['schemas']['TableDraft'];
 export type Token = components['schemas']['Token'];
 export type TokenDraft = components['schemas']['TokenDraft'];
 export type Training = components['schemas']['Training'];
@@ -2422,6 +3049,686 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["LayerPoint"];
                 };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    studio_tile: {
+        parameters: {
+            query?: {
+                band?: number | null;
+                low?: number;
+                high?: number;
+            };
+            header?: never;
+            path: {
+                scene_id: string;
+                kind: "scene" | "labels" | "preview";
+                z: number;
+                x: number;
+                y: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_studio: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_studio: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Step"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    redo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Step"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_class: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewClass"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_classes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Merge"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Studio"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_segment: {
+        parameters: {
+            query: {
+                lon: number;
+                lat: number;
+                level?: number;
+            };
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SegmentShape"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_queue: {
+        parameters: {
+            query?: {
+                skip?: number[];
+            };
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestion"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_categories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Source"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_categories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Import"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Table"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_table: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TableDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Table"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_table: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                table_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Unprocessable Entity */
             422: {

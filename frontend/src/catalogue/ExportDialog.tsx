@@ -7,8 +7,9 @@ import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
 import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
+import { Check } from "../ui/fields";
 import { Notice } from "../ui/Notice";
-import { type Drawn, isScene } from "./entries";
+import { type Drawn, isLayer, isScene } from "./entries";
 
 type Format = { format: ExportDraft["format"]; name: string; use: string };
 
@@ -35,16 +36,25 @@ export function ExportDialog({ entry }: { entry: Drawn }) {
 }
 
 function FormatRow({ entry, format, name, use }: Format & { entry: Drawn }) {
+  const [with_predicted, setWithPredicted] = useState(false);
   const saving = useExport(() =>
     isScene(entry)
       ? api.POST("/api/scenes/{scene_id}/exports", at({ scene_id: entry.id }))
-      : api.POST("/api/layers/{layer_id}/exports", { ...at({ layer_id: entry.id }), body: { format } }),
+      : api.POST("/api/layers/{layer_id}/exports", { ...at({ layer_id: entry.id }), body: { format, with_predicted } }),
   );
   return (
     <li>
       <div>
         <strong>{name}</strong>
         <p className="aside">{use}</p>
+        {format === "csv" && isLayer(entry) && entry.kind === "labels" && (
+          <Check
+            label="With accepted predictions, if any"
+            hint="A grid cannot mark them, so they would pass for your own labels."
+            checked={with_predicted}
+            onChange={(event) => setWithPredicted(event.target.checked)}
+          />
+        )}
         {saving.error && <Notice tone="error">{saving.error.message}</Notice>}
       </div>
       <Button icon={Download} aria-label={`Download ${name}`} busy={saving.isPending} onClick={() => saving.mutate()}>

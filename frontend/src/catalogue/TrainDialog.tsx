@@ -53,7 +53,7 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
       )}
       {unlabelled.length > 0 && (
         <Notice tone="warning">
-          Left out for want of labels: {unlabelled.join(", ")}. Choose “Add labels” in a scene's menu.
+          Left out for want of labels: {unlabelled.join(", ")}. Choose “Label in the studio” in a scene's menu.
         </Notice>
       )}
       <TextField label="Name of the model (optional)" name="name" />

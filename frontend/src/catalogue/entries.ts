@@ -10,6 +10,7 @@ export const isLayer = (entry: Entry): entry is Layer => "kind" in entry;
 
 export const nounOf = (entry: Entry) => (isScene(entry) ? "scene" : isLayer(entry) ? entry.kind : "model");
 export const mapPathOf = (entry: Drawn) => `/map/${isScene(entry) ? "scene" : "layer"}/${entry.id}`;
+export const studioPathOf = (scene: Scene) => `/studio/${scene.id}`;
 export const pictureOf = (entry: Drawn, size: number) => `${entry.picture}&size=${size}`;
 
 /** The layer that is shown until the user picks another: the newest map, or else the labels. */

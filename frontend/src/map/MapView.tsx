@@ -20,8 +20,8 @@ export function MapView({ children }: { children: ReactNode }) {
   return <MapContext value={map}>{children}</MapContext>;
 }
 
-/** The map itself, with its backdrop. `children` are laid over it. */
-export function MapCanvas({ label, children }: { label: string; children?: ReactNode }) {
+/** The map itself, with `children` laid over it. A `bare` one has no backdrop or scale, for what is not on the earth. */
+export function MapCanvas({ label, bare, children }: { label: string; bare?: boolean; children?: ReactNode }) {
   const map = useMap();
   const target = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -31,7 +31,7 @@ export function MapCanvas({ label, children }: { label: string; children?: React
   const loading = useDebounced(useLoading(), 400);
   const zoom = (by: number) => map.getView().animate({ zoom: (map.getView().getZoom() ?? 0) + by, duration: 150 });
   return (
-    <div className="map">
+    <div className={bare ? "map bare" : "map"}>
       <div
         ref={target}
         className="map-canvas"
@@ -45,7 +45,7 @@ export function MapCanvas({ label, children }: { label: string; children?: React
         <IconButton icon={Minus} label="Zoom out" onClick={() => zoom(-1)} />
       </div>
       {loading && <progress aria-label="Loading the map" />}
-      <Backdrop />
+      {!bare && <Backdrop />}
       {children}
     </div>
   );

@@ -11,25 +11,27 @@ import { useOnMap } from "./context";
 export type Shape = { id?: string; geometry: Geometry; label?: string; look: keyof typeof LOOKS };
 
 const LOOKS = {
-  footprint: { colour: "#2b6c9e", width: 1.25 },
-  chosen: { colour: "#1d9bf0", width: 2.5 },
-  zone: { colour: "#d6249f", width: 2.5 },
+  footprint: { colour: "#2b6c9e", casing: "#fff", width: 1.25, shrinks: true },
+  chosen: { colour: "#1d9bf0", casing: "#fff", width: 2.5, shrinks: true },
+  zone: { colour: "#d6249f", casing: "#fff", width: 2.5, shrinks: false },
+  hovered: { colour: "#fff", casing: "#14283a", width: 1.75, shrinks: false },
+  asked: { colour: "#ffe14d", casing: "#14283a", width: 3, shrinks: false },
 };
 const SMALLEST_PX = 14;
 const white = (width: number) => new Stroke({ color: "#fff", width });
 
 function styleOf(feature: FeatureLike, resolution: number) {
   const { geometry, label, look } = feature.getProperties() as Shape;
-  const { colour, width } = LOOKS[look];
+  const { colour, casing, width, shrinks } = LOOKS[look];
   const extent = geometry.getExtent();
-  if (look !== "zone" && getWidth(extent) / resolution < SMALLEST_PX) {
+  if (shrinks && getWidth(extent) / resolution < SMALLEST_PX) {
     const image = new Circle({ radius: 6, fill: new Fill({ color: colour }), stroke: white(2) });
     return new Style({ geometry: new Point(getCenter(extent)), image });
   }
   const text = label ? new Text({ text: label, font: "600 13px system-ui, sans-serif", stroke: white(4) }) : undefined;
   return [
     // The clear fill lets a click find the inside.
-    new Style({ stroke: white(width + 1.5), fill: new Fill({ color: "#ffffff01" }) }),
+    new Style({ stroke: new Stroke({ color: casing, width: width + 1.5 }), fill: new Fill({ color: "#ffffff01" }) }),
     new Style({ stroke: new Stroke({ color: colour, width }), text }),
   ];
 }

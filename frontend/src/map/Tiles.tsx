@@ -1,32 +1,35 @@
 import TileLayer from "ol/layer/Tile";
 import { unByKey } from "ol/Observable";
 import XYZ from "ol/source/XYZ";
-import { useEffect, useLayoutEffect, useMemo } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import { toast } from "../ui/Toasts";
 import { useMap, useOnMap } from "./context";
 import { extentOf } from "./geometry";
 
 /** Clips or moves what a layer is about to draw. The context is in the map's own pixels. */
 export type Prepare = (context: CanvasRenderingContext2D) => void;
-type Props = { url: string; bounds?: number[]; z: number; opacity?: number; prepare?: Prepare };
+type Props = { url: string; bounds?: number[]; z: number; opacity?: number; prepare?: Prepare; onDrawn?: () => void };
 
-export function Tiles({ url, bounds, z, opacity = 1, prepare }: Props) {
+/** When `url` changes, each old tile stays until its successor has come. `onDrawn` says that all in view have. */
+export function Tiles({ url, bounds, z, opacity = 1, prepare, onDrawn }: Props) {
   const map = useMap();
-  const layer = useMemo(
-    () => new TileLayer({ source: new XYZ({ url, maxZoom: 22, interpolate: false, transition: 0 }) }),
-    [url],
-  );
+  const [source] = useState(() => new XYZ({ maxZoom: 22, interpolate: false, transition: 0 }));
+  const [layer] = useState(() => new TileLayer({ source }));
+  useLayoutEffect(() => source.setUrl(url), [source, url]);
   useLayoutEffect(() => layer.setExtent(bounds && extentOf(bounds)), [layer, bounds]);
   useLayoutEffect(() => layer.setOpacity(opacity), [layer, opacity]);
   useLayoutEffect(() => layer.setZIndex(z), [layer, z]);
   useOnMap(layer);
   useEffect(() => {
-    const key = layer
-      .getSource()
-      ?.once("tileloaderror", () =>
-        toast("Part of the image could not be loaded. Reload the page to try again.", "error"),
-      );
-    return () => key && unByKey(key);
+    const key = source.once("tileloaderror", () =>
+      toast("Part of the image could not be loaded. Reload the page to try again.", "error"),
+    );
+    return () => unByKey(key);
+  }, [source]);
+  const drawn = useEffectEvent(() => layer.getRenderer()?.renderComplete && onDrawn?.());
+  useEffect(() => {
+    const key = layer.on("postrender", () => void drawn());
+    return () => unByKey(key);
   }, [layer]);
   useEffect(() => {
     map.render();

@@ -1,7 +1,8 @@
 /** Between the API's degrees and the map's Web Mercator metres. */
 import type { Extent } from "ol/extent";
+import MultiPolygon from "ol/geom/MultiPolygon";
 import Polygon from "ol/geom/Polygon";
-import { fromLonLat } from "ol/proj";
+import { fromLonLat, toLonLat } from "ol/proj";
 
 export type Position = number[];
 
@@ -16,19 +17,30 @@ export function unwrap(ring: Position[]): [number, number][] {
   });
 }
 
-export const polygonOf = (ring: Position[]) => new Polygon([unwrap(ring).map((point) => fromLonLat(point))]);
+const projected = (ring: Position[]) => unwrap(ring).map((point) => fromLonLat(point));
+
+export const polygonOf = (ring: Position[]) => new Polygon([projected(ring)]);
+
+export const polygonsOf = (polygons: Position[][][]) => new MultiPolygon(polygons.map((rings) => rings.map(projected)));
+
+export const degreesOf = (line: Position[]) => unwrap(line.map((point) => toLonLat(point)));
 
 export function extentOf([west = 0, south = 0, east = 0, north = 0]: number[]): Extent {
   return [...fromLonLat([west, south]), ...fromLonLat([east < west ? east + 360 : east, north])];
 }
 
-/** Whether a footprint holds a point, in whichever copy of the world the point was picked. */
-export function covers(footprint: Position[] | null, [x = 0, y = 0]: Position): boolean {
-  if (!footprint) return false;
-  const polygon = polygonOf(footprint);
-  const turns = Math.round((x - (polygon.getFirstCoordinate()[0] ?? 0)) / TURN_M);
-  return polygon.intersectsCoordinate([x - turns * TURN_M, y]);
+/** Whether a shape holds a point, in whichever copy of the world the point was picked. */
+export function holds(shape: Polygon | MultiPolygon, [x = 0, y = 0]: Position): boolean {
+  const turns = Math.round((x - (shape.getFirstCoordinate()[0] ?? 0)) / TURN_M);
+  return shape.intersectsCoordinate([x - turns * TURN_M, y]);
 }
+
+export const covers = (footprint: Position[] | null, point: Position) =>
+  footprint !== null && holds(polygonOf(footprint), point);
+
+/** The map's metres that a length on the ground takes up in the middle of `bounds`. */
+export const mapLength = (lengthM: number, [, south = 0, , north = 0]: number[]) =>
+  lengthM / Math.cos(((south + north) * Math.PI) / 360);
 
 /** A view in degrees as the catalogue's `bounds`. It is rounded outwards, so that a small pan asks nothing new. */
 export function boundsQuery([west = 0, south = 0, east = 0, north = 0]: number[]): string {

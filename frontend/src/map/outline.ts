@@ -5,11 +5,10 @@ import type Polygon from "ol/geom/Polygon";
 import Graticule from "ol/layer/Graticule";
 import Group from "ol/layer/Group";
 import VectorImage from "ol/layer/VectorImage";
-import { fromLonLat } from "ol/proj";
 import VectorSource from "ol/source/Vector";
 import { Fill, Stroke, Text } from "ol/style";
 import countriesUrl from "world-atlas/countries-50m.json?url";
-import { unwrap } from "./geometry";
+import { polygonsOf } from "./geometry";
 
 const FONT = "11px system-ui, sans-serif";
 
@@ -19,8 +18,7 @@ async function loadCountries() {
   for (const feature of features) {
     const shape = feature.getGeometry() as Polygon | MultiPolygon;
     const polygons = shape instanceof MultiPolygon ? shape.getCoordinates() : [shape.getCoordinates()];
-    const projected = polygons.map((rings) => rings.map((ring) => unwrap(ring).map((point) => fromLonLat(point))));
-    feature.setGeometry(new MultiPolygon(projected));
+    feature.setGeometry(polygonsOf(polygons));
   }
   return features;
 }

@@ -121,19 +121,24 @@ export function ChoiceCard({ children, ...input }: ComponentProps<"input">) {
   );
 }
 
-export function OpacitySlider({ label, value, onChange }: Labelled & { value: number; onChange(to: number): void }) {
+type Sliding = Labelled & { value: number; onChange(to: number): void };
+type Range = { min?: number; max: number; step?: number; text: string };
+
+export function Slider({ label, value, onChange, text, min, max, step }: Sliding & Range) {
   return (
     <label className="slider">
       <span>{label}</span>
       <input
         type="range"
-        max={1}
-        step={0.05}
-        value={value}
-        aria-valuetext={percent(value, 0)}
+        {...{ min, max, step, value }}
+        aria-valuetext={text}
         onChange={(event) => onChange(event.target.valueAsNumber)}
       />
-      <span aria-hidden>{percent(value, 0)}</span>
+      <span aria-hidden>{text}</span>
     </label>
   );
 }
+
+export const OpacitySlider = (slider: Sliding) => (
+  <Slider {...slider} max={1} step={0.05} text={percent(slider.value, 0)} />
+);

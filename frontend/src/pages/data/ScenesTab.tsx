@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { useAbout, useScenes } from "../../api/queries";
 import type { Scene } from "../../api/schema";
 import { ClassifyDialog } from "../../catalogue/ClassifyDialog";
-import { mapPathOf } from "../../catalogue/entries";
+import { mapPathOf, studioPathOf } from "../../catalogue/entries";
 import { TrainDialog } from "../../catalogue/TrainDialog";
 import { count, day, facts, figure, metres } from "../../text/format";
 import { MEANINGS } from "../../text/radar";
@@ -30,6 +30,11 @@ const COLUMNS = {
     <span className="badges">
       {scene.labelled ? <Badge tone="good">Labelled</Badge> : <Badge>No labels</Badge>}
       {scene.classified && <Badge tone="info">Classified</Badge>}
+      {scene.mine && !scene.labelled && (
+        <Link className="aside" href={studioPathOf(scene)} aria-label={`Label ${scene.name}`}>
+          Label it
+        </Link>
+      )}
     </span>
   ),
 };

@@ -1,19 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { History, Pencil } from "lucide-react";
 import { useState } from "react";
 import { api, at, body } from "../../api/client";
 import { isConflict } from "../../api/refusal";
 import type { ClassChange, Layer } from "../../api/schema";
 import { ClassList } from "../../catalogue/ClassList";
-import { sentence } from "../../text/format";
+import { HistoryDialog } from "../../catalogue/HistoryDialog";
 import { Button } from "../../ui/Button";
-import { Dialog, useDialog } from "../../ui/Dialog";
+import { useDialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Swatch } from "../../ui/marks";
-import { Notice } from "../../ui/Notice";
-import { Revisions } from "../../ui/Revisions";
-import { Loaded } from "../../ui/states";
-import { useAction } from "../../ui/useAction";
 
 export function Legend({ layer }: { layer: Layer }) {
   const { open } = useDialog();
@@ -77,37 +72,6 @@ function LegendEditor({ layer, onEnd }: { layer: Layer; onEnd: () => void }) {
         ))}
       </ul>
     </Form>
-  );
-}
-
-function HistoryDialog({ layer }: { layer: Layer }) {
-  const path = at({ layer_id: layer.id });
-  const history = useQuery({
-    queryKey: ["stored", "revisions", layer.id],
-    queryFn: () => body(api.GET("/api/layers/{layer_id}/revisions", path)),
-    gcTime: 0,
-  });
-  const revision = history.data?.[0]?.revision ?? layer.revision;
-  const restore = useAction((earlier: number) =>
-    api.POST("/api/layers/{layer_id}/restore", { ...path, body: { revision, earlier } }),
-  );
-  return (
-    <Dialog title={`History of ${layer.name}`}>
-      {restore.error && <Notice tone="error">{restore.error.message}</Notice>}
-      <Loaded query={history}>
-        {(revisions) => (
-          <Revisions
-            revisions={revisions}
-            describe={({ change }) => sentence(change)}
-            action={(earlier) => (
-              <Button disabled={restore.isPending} onClick={() => restore.mutate(earlier.revision)}>
-                Restore
-              </Button>
-            )}
-          />
-        )}
-      </Loaded>
-    </Dialog>
   );
 }
 

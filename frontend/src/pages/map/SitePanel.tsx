@@ -1,4 +1,4 @@
-import { Download, GraduationCap, Scan, Shapes, Tags } from "lucide-react";
+import { Download, GraduationCap, Paintbrush, Scan, Shapes } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-hash-location";
@@ -6,9 +6,8 @@ import type { Layer, Scene } from "../../api/schema";
 import { ClassifyDialog } from "../../catalogue/ClassifyDialog";
 import { EntryMenu } from "../../catalogue/EntryMenu";
 import { ExportDialog } from "../../catalogue/ExportDialog";
-import { mapPathOf } from "../../catalogue/entries";
+import { mapPathOf, studioPathOf } from "../../catalogue/entries";
 import { Flags } from "../../catalogue/Flags";
-import { LabelsDialog } from "../../catalogue/LabelsDialog";
 import { Sharing } from "../../catalogue/Sharing";
 import { TrainDialog } from "../../catalogue/TrainDialog";
 import type { Opacities } from "../../catalogue/useOpacities";
@@ -119,21 +118,23 @@ function Heading({ site: { head, scene } }: { site: Site }) {
 function NextSteps({ scene }: { scene: Scene }) {
   const { open } = useDialog();
   return (
-    <div className="pair">
-      {scene.mine && !scene.labelled ? (
-        <Button icon={Tags} onClick={() => open(<LabelsDialog scene={scene} />)}>
-          Add labels
-        </Button>
-      ) : (
-        <Button
-          icon={GraduationCap}
-          disabled={!scene.labelled}
-          title={scene.labelled ? undefined : "Its labels are not shared, or it has none"}
-          onClick={() => open(<TrainDialog scenes={[scene]} />)}
+    <div className="next-steps">
+      {scene.mine && (
+        <Link
+          className={`button ${scene.labelled || scene.classified ? "plain" : "primary"}`}
+          href={studioPathOf(scene)}
         >
-          Train
-        </Button>
+          <Paintbrush /> Label
+        </Link>
       )}
+      <Button
+        icon={GraduationCap}
+        disabled={!scene.labelled}
+        title={scene.labelled ? undefined : scene.mine ? "Label it first" : "Its labels are not shared, or it has none"}
+        onClick={() => open(<TrainDialog scenes={[scene]} />)}
+      >
+        Train
+      </Button>
       <Button icon={Shapes} onClick={() => open(<ClassifyDialog scenes={[scene]} />)}>
         Classify
       </Button>

@@ -1,13 +1,12 @@
 import { X } from "lucide-react";
 import type Polygon from "ol/geom/Polygon";
-import Draw from "ol/interaction/Draw";
-import { toLonLat } from "ol/proj";
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { api, body } from "../../api/client";
 import { useMap } from "../../map/context";
 import { useMapKeys } from "../../map/events";
-import { unwrap } from "../../map/geometry";
+import { degreesOf } from "../../map/geometry";
 import { Shapes } from "../../map/Shapes";
+import { usePolygonDraw } from "../../map/usePolygonDraw";
 import { Button, IconButton } from "../../ui/Button";
 import { Form } from "../../ui/Form";
 import { TextField } from "../../ui/fields";
@@ -17,33 +16,19 @@ type Sketch = { id: string; label: string; geometry: Polygon; look: "zone" };
 
 export function ZoneSketch({ onSaved, onEnd }: { onSaved: (zonesId: string) => void; onEnd: () => void }) {
   const map = useMap();
-  const draw = useMemo(() => new Draw({ type: "Polygon", stopClick: true }), []);
   const [sketches, setSketches] = useState<Sketch[]>([]);
-  const [begun, setBegun] = useState(false);
-  useEffect(() => {
-    let made = 0;
-    draw.on("drawstart", () => setBegun(true));
-    draw.on(["drawend", "drawabort"], () => setBegun(false));
-    draw.on("drawend", ({ feature }) => {
-      const geometry = feature.getGeometry() as Polygon;
-      if (!geometry.getArea()) return;
-      const sketch: Sketch = { id: String(++made), label: `Zone ${made}`, geometry, look: "zone" };
-      setSketches((before) => [...before, sketch]);
-    });
-    map.addInteraction(draw);
-    map.getTargetElement()?.focus();
-    return () => void map.removeInteraction(draw);
-  }, [map, draw]);
-  useMapKeys(({ key }) => {
-    if (key === "Enter") draw.appendCoordinates([map.getView().getCenter() ?? []]);
-    if (key === "Backspace") draw.removeLastPoint();
-    if (key === "Escape") draw.abortDrawing();
+  const made = useRef(0);
+  const { draw, begun } = usePolygonDraw((geometry) => {
+    const id = String(++made.current);
+    setSketches([...sketches, { id, label: `Zone ${id}`, geometry, look: "zone" }]);
   });
+  useEffect(() => map.getTargetElement()?.focus(), [map]);
+  useMapKeys(({ key }) => key === "Enter" && draw.appendCoordinates([map.getView().getCenter() ?? []]));
 
   async function save(typed: (name: string) => string) {
     const zones = sketches.map(({ label, geometry }) => ({
       name: label,
-      polygons: [geometry.getCoordinates().map((ring) => unwrap(ring.map((point) => toLonLat(point))))],
+      polygons: [geometry.getCoordinates().map(degreesOf)],
     }));
     onSaved((await body(api.POST("/api/zones", { body: { name: typed("name"), zones } }))).id);
   }

@@ -98,7 +98,10 @@ export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?:
               <CornerFields onChange={(corners, begun) => setTyped({ corners, begun })} />
             </Step>
           )}
-          <Step title="Labels (optional)" lead="Ground whose class you know. You need labels only to train a model.">
+          <Step
+            title="Labels (optional)"
+            lead="Ground whose class you know. You need labels only to train a model, and can draw them later."
+          >
             <LabelFields labels={{ ...labels, choose: chooseLabels }} legend={legend} />
             <Questions questions={about("labels")} answers={answers} onChange={setAnswers} />
           </Step>

@@ -2,7 +2,7 @@ import { CloudUpload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useAbout, useScene } from "../../api/queries";
-import { mapPathOf } from "../../catalogue/entries";
+import { mapPathOf, studioPathOf } from "../../catalogue/entries";
 import { Thumbnail } from "../../catalogue/Thumbnail";
 import { DropZone } from "../../files/DropZone";
 import { keyOf } from "../../files/useUploads";
@@ -105,6 +105,11 @@ function Added({ id }: { id: string }) {
         <p className="aside">Added{scene.labelled && ", with labels"}</p>
       </div>
       <span className="actions">
+        {!scene.labelled && (
+          <Link className="button plain" href={studioPathOf(scene)}>
+            Label it
+          </Link>
+        )}
         <Link className={`button ${scene.tiles ? "plain" : "primary"}`} href={`/place/${scene.id}`}>
           {scene.tiles ? "Adjust its position" : "Place on the map"}
         </Link>

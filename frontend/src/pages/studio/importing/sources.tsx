@@ -1,0 +1,69 @@
+/** The sources of labels that are not files. */
+import { useState } from "react";
+import { useLayers } from "../../../api/queries";
+import type { Studio } from "../../../api/schema";
+import { day, facts } from "../../../text/format";
+import { Form } from "../../../ui/Form";
+import { SelectField, TextField } from "../../../ui/fields";
+import { Notice } from "../../../ui/Notice";
+import { Loaded } from "../../../ui/states";
+
+type LayerProps = { studio: Studio; chosen: string; onChoose: (layerId: string) => void };
+
+export function LayerSource({ studio, chosen, onChoose }: LayerProps) {
+  const { scene, placed } = studio;
+  const nearby = useLayers({ bounds: studio.bounds.join(","), order: "date", limit: 100 });
+  return (
+    <Loaded query={nearby}>
+      {({ items }) => {
+        const others = placed ? items.filter(({ scene_id }) => scene_id !== scene.id) : [];
+        const layers = [...scene.layers, ...others].filter(({ id }) => id !== studio.layer?.id);
+        if (!layers.length)
+          return <Notice>There is no other map or set of labels of this ground in the workspace.</Notice>;
+        const options = layers.map(
+          ({ id, name, date, mine, owner }) => [id, facts(name, date && day(date), !mine && `from ${owner}`)] as const,
+        );
+        return (
+          <SelectField
+            label="A map or labels of this ground"
+            value={chosen}
+            options={[["", "Choose…"], ...options]}
+            onChange={onChoose}
+          />
+        );
+      }}
+    </Loaded>
+  );
+}
+
+type VWorldProps = { placed: boolean; asked: boolean; onAsk: (key: string) => void };
+
+export function VWorldSource({ placed, asked, onAsk }: VWorldProps) {
+  const [key, setKey] = useState("");
+  if (!placed)
+    return <Notice tone="warning">Place this image on the map first, so that its parcels can be found.</Notice>;
+  return (
+    <Form submit="Fetch the parcels" action={async () => onAsk(key.trim())}>
+      {!asked && (
+        <>
+          <p>
+            V-World gives each parcel in Korea one of 28 legal categories. They may differ from what is on the ground,
+            so look over the result.
+          </p>
+          <Notice tone="warning">
+            This has not been tested with the live V-World service. If it fails, import a cadastral file.
+          </Notice>
+        </>
+      )}
+      <TextField
+        label="Your V-World key"
+        hint="It is sent to V-World with this scene's position, and is not kept."
+        type="password"
+        autoComplete="off"
+        required
+        value={key}
+        onChange={(event) => setKey(event.target.value)}
+      />
+    </Form>
+  );
+}
