@@ -50,6 +50,6 @@ class Server(Process):
 
     def __init__(self, folder, *arguments, verb="serve", **options):
         self.folder = folder
-        place = ("--workspace", folder) if verb == "serve" else ("-o", folder)
+        place = ("-o", folder) if verb == "demo" else ("--workspace", folder)
         super().__init__(verb, *place, "--port", 0, "--base-map", "none", *arguments, **options)
         self.url, self.link = self.said["url"], self.said["link"]

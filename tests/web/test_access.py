@@ -20,6 +20,7 @@ SHARED_KINDS = {"scene_id", "layer_id", "model_id"}
 # What a viewer may do besides GET, and the GETs that are only for the owner.
 USES = {"exports", "hectares", "fits", "classifications", "/api/models"}
 HISTORIES = "placements", "revisions"
+STUDIO = "/api/scenes/{scene_id}/studio"
 
 # Each body with ids in it, and a valid body for each route with an id in its path.
 BODIES = {
@@ -29,7 +30,7 @@ BODIES = {
     ],
     ("POST", "/api/scenes"): [
         {"files": {"image": "{upload_id}"}},
-        *({"files": {"image": "{own_image}", role: "{table_id}"}} for role in ("labels", "legend")),
+        *({"files": {"image": "{own_image}", role: "{legend_id}"}} for role in ("labels", "legend")),
         {"files": {"image": "{own_image}", "dem": ["{upload_id}"]}},
         {"files": {"image": "{own_image}", "area": "{shapes_id}"}},
     ],
@@ -49,10 +50,27 @@ BODIES = {
     ("PUT", "/api/layers/{layer_id}/legend"): [{"revision": 1, "classes": []}],
     ("POST", "/api/layers/{layer_id}/restore"): [{"revision": 1, "earlier": 1}],
     ("POST", "/api/layers/{layer_id}/exports"): [{"format": "csv"}, {"format": "hectares", "zones_id": "{zones_id}"}],
+    ("POST", f"{STUDIO}/edits"): [
+        {"revision": 1, "action": "erase", "shape": {"kind": "segment", "point": [0, 0], "level": 0}, "class_id": 1}
+    ],
+    ("POST", f"{STUDIO}/undo"): [{"revision": 1}],
+    ("POST", f"{STUDIO}/redo"): [{"revision": 1}],
+    ("POST", f"{STUDIO}/classes"): [{"revision": 1, "name": "New"}],
+    ("POST", f"{STUDIO}/merges"): [{"revision": 1, "class_id": 1}],
+    ("POST", f"{STUDIO}/categories"): [{"layer_id": "{layer_id}"}, {"files": {"labels": "{shapes_id}"}}],
+    ("POST", f"{STUDIO}/imports"): [
+        {"revision": 1, "job_id": "{categories_id}", "assignments": [{"code": "1", "name": "a"}]}
+    ],
     ("POST", "/api/layers/{layer_id}/hectares"): [{}, {"zones_id": "{zones_id}"}],
 }
 CASES = [
     (method, path, body) for method, path in CLOSED for body in BODIES.get((method, path), [{}] if "{" in path else [])
+]
+# The same ids, in a scene of the asker's own.
+CASES += [
+    (method, path.replace("{scene_id}", "{own_scene}"), body | ({"revision": 0} if "revision" in body else {}))
+    for method, path, body in CASES
+    if path.endswith(("/categories", "/studio/imports"))
 ]
 
 
@@ -62,10 +80,12 @@ def named(case):
 
 def send(person, case, ids):
     method, path, body = case
-    values = ids | person.own | tile_of(*lonlat(32, 32), 15)[0]
+    values = ids | person.own | {"kind": "preview"} | tile_of(*lonlat(32, 32), 15)[0]
     text = re.sub(r"\{(\w+)\}", lambda match: str(values[match[1]]), json.dumps([path, body]))
     path, body = json.loads(text)
-    options = {"params": dict(zip(("lon", "lat"), lonlat(9, 9), strict=True))} if path.endswith("point") else {}
+    options = (
+        {"params": dict(zip(("lon", "lat"), lonlat(9, 9), strict=True))} if path.endswith(("point", "segment")) else {}
+    )
     if method == "PATCH" and "uploads" in path:
         return person.api(method, path, content=b"", headers={"upload-offset": str(ids["upload_size"])})
     return person.api(method, path, body if method in ("POST", "PUT", "PATCH") else None, **options)
@@ -84,7 +104,9 @@ def equipped(server, scene, labels, model, role="member"):
 
 def belongings(server, owner, scene_file, labels_file, folder):
     scene = owner.add_scene(scene_file, labels_file, name=SECRET, area_code=SECRET, date="1999-12-31")
+    segments = owner.ok("POST", f"/scenes/{scene['id']}/studio")["segmenting"]
     model = owner.train(scene, name="A model")
+    owner.ended(segments)
     layer = owner.classify(model, scene)
     ring = [lonlat(*corner) for corner in ((0, 0), (0, 9), (9, 9), (0, 0))]
     (table := folder / "table.csv").write_text("id,name\n1,a\n2,b\n")
@@ -100,7 +122,11 @@ def belongings(server, owner, scene_file, labels_file, folder):
             ],
             "upload_id": owner.upload(scene_file),
             "upload_size": scene_file.stat().st_size,
-            "table_id": owner.upload(table),
+            "legend_id": owner.upload(table),
+            "table_id": owner.ok("PUT", "/tables", {"name": SECRET, "assignments": []})["id"],
+            "categories_id": owner.done("POST", f"/scenes/{scene['id']}/studio/categories", {"layer_id": layer["id"]})[
+                "id"
+            ],
             "shapes_id": owner.upload(labels_file),
             "token_id": owner.ok("POST", "/account/tokens", {"name": SECRET})["id"],
             "user_id": newcomer.user["id"],
@@ -174,15 +200,9 @@ def test_a_viewer_can_use_but_not_change_and_unsharing_holds_at_once(world):
     for case in CASES:
         method, path, _ = case
         uses = (method == "GET" and not path.endswith(HISTORIES)) or (method == "POST" and path.endswith(tuple(USES)))
-        expected = (
-            {403}
-            if "user_id" in named(case)
-            else {404}
-            if named(case) - SHARED_KINDS
-            else {200, 202}
-            if uses
-            else {403}
-        )
+        uses = path.endswith("/categories") and "{own_scene}" in path if "/studio" in path else uses
+        private = named(case) - SHARED_KINDS if not path.startswith(STUDIO) else ()
+        expected = {403} if "user_id" in named(case) else {404} if private else {200, 202} if uses else {403}
         response = send(other, case, ids)
         assert response.status_code in expected, (case, response.text)
         if response.is_success:
@@ -210,15 +230,17 @@ def test_the_owner_can_do_all_of_it(server, base_scene, base_labels, base_model,
     with equipped(server, base_scene, base_labels, base_model, "admin") as owner:
         ids = belongings(server, owner, base_scene, base_labels, tmp_path)
         for case in sorted(
-            CASES, key=lambda case: (case[0] == "DELETE", "/scenes/" in case[1] and case[0] == "DELETE")
+            CASES,
+            key=lambda case: (case[0] == "DELETE", "/studio" in case[1], "/scenes/" in case[1] and case[0] == "DELETE"),
         ):
             # A job that succeeds uses up its uploads.
-            fresh = {"upload_id": base_scene, "shapes_id": base_labels, "table_id": tmp_path / "table.csv"}
+            fresh = {"upload_id": base_scene, "shapes_id": base_labels, "legend_id": tmp_path / "table.csv"}
             ids |= {key: owner.upload(file) for key, file in fresh.items() if key in named(case)}
             owner.own |= {"own_image": owner.upload(base_scene), "own_labels": owner.upload(base_labels)}
             response = send(owner, case, ids)
-            # Only a request for access can be declined.
-            assert response.is_success or case[:2] == ("DELETE", "/api/users/{user_id}"), (case, response.text)
+            # These are refused for the state that things are in, and not for who asks. Their own tests cover them.
+            stateful = "/studio/" in case[1] or case[:2] == ("DELETE", "/api/users/{user_id}")
+            assert response.is_success or (stateful and response.status_code in (409, 422)), (case, response.text)
             if response.status_code == 202:
                 for job in response.json() if isinstance(response.json(), list) else [response.json()]:
                     owner.ok("POST", f"/jobs/{job['id']}/cancel")

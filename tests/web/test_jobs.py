@@ -1,5 +1,6 @@
 """Workers as real processes, killed, paused and raced."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -30,7 +31,13 @@ def patches(tmp_path_factory):
 def bare(tmp_path):
     """A server with no worker, a user of it, and a way to start workers."""
     with Server(tmp_path / "w", "--no-worker") as server, Person.joining(server) as person, ExitStack() as stack:
-        yield server, person, lambda: stack.enter_context(Process("worker", "--workspace", server.folder, "--lease", 2))
+        yield (
+            server,
+            person,
+            lambda: stack.enter_context(
+                Process("worker", "--workspace", server.folder, "--lease", 2, start_new_session=True)
+            ),
+        )
 
 
 def under_way(person, job):
@@ -120,7 +127,9 @@ def test_a_stopped_worker_gives_its_job_back_and_a_job_keeps_its_labels(
     waiting = person.ok("POST", "/models", {"scene_ids": [scene["id"]], "preset": "gamma-window", "folds": 0})
     swapped = person.files(labels=csv_grid(tmp_path / "a.csv", halves(left=2, right=1)))
     person.done("PUT", f"/scenes/{scene['id']}/labels", {"files": swapped, "revision": 1})
-    assert worker.stop() == 0
+    # As a service manager does.
+    os.killpg(worker.process.pid, signal.SIGTERM)
+    assert worker.process.wait(60) == 0
     assert [person.ok("GET", f"/jobs/{job['id']}")["status"] for job in (slow, waiting)] == ["queued"] * 2
 
     person.ok("POST", f"/jobs/{slow['id']}/cancel")
@@ -129,7 +138,9 @@ def test_a_stopped_worker_gives_its_job_back_and_a_job_keeps_its_labels(
     assert [person.class_at(entry, *lonlat(30, 9)) for entry in (layer, scene["layers"][0])] == [1, 2]
 
 
-def test_a_long_job_holds_nobody_up_and_cancel_ends_its_process(owner, other, server, patches, base_scene, base_labels):
+def test_a_long_job_holds_nobody_up_and_cancel_ends_its_process(
+    owner, other, server, patches, base_scene, base_labels, base_model
+):
     scene = owner.add_scene(*patches)
     wait_for(lambda: not any((server.folder / "scratch").iterdir()))
     idle = set(descendants(server.process.pid)[0])
@@ -139,11 +150,12 @@ def test_a_long_job_holds_nobody_up_and_cancel_ends_its_process(owner, other, se
     subprocess.run(["kill", "-STOP", str(busy)], check=True)
     assert other.train(other.add_scene(base_scene, base_labels))
     assert owner.preview(image=base_scene)["image"]
+    assert owner.classify(owner.add_model(base_model), owner.add_scene(base_scene))
 
     owner.refused(409, "DELETE", f"/jobs/{job['id']}")
     assert owner.ok("POST", f"/jobs/{job['id']}/cancel")["status"] == "cancelled"
     wait_for(lambda: busy not in descendants(server.process.pid)[0] and not any((server.folder / "scratch").iterdir()))
-    assert owner.ok("GET", "/models", params={"owner": "me"})["total"] == 0
+    assert owner.ok("GET", "/models", params={"owner": "me"})["total"] == 1
     owner.ok("DELETE", f"/jobs/{job['id']}")
 
 
@@ -160,10 +172,12 @@ def test_a_job_whose_process_dies_fails_alone(owner, server, patches, tmp_path):
 
 def test_unsharing_stops_a_viewers_running_job(owner, other, patches):
     scene = owner.add_scene(*patches, shared=True)
+    other.refused(404, "GET", labels := f"/layers/{scene['layers'][0]['id']}")
+    owner.ok("PATCH", labels, {"shared": True})
     job = under_way(other, other.ok("POST", "/models", {"scene_ids": [scene["id"]], **SLOW}))
-    owner.ok("DELETE", f"/layers/{scene['layers'][0]['id']}")
-    owner.ok("PATCH", f"/scenes/{scene['id']}", {"shared": False})
+    owner.ok("PATCH", labels, {"shared": False})
     assert "made private" in other.ended(job)["error"]
+    owner.ok("DELETE", f"/scenes/{scene['id']}")
 
 
 def test_the_queue_has_a_limit_for_each_user(bare, base_scene):

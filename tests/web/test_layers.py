@@ -49,7 +49,7 @@ def test_tiles_put_each_class_where_it_lies_at_any_zoom(tmp_path, name):
     grid, (rows, cols) = GRIDS[name], np.indices((1400, 1500))
     ids = (rows // 100 * 15 + cols // 100 + 1).astype(np.uint8)
     read_map(ids, grid=grid, legend=Legend.of(dict.fromkeys(range(1, 211)))).write(tmp_path / "a.tif")
-    picture = drawing.Picture(tmp_path / "a.tif", lambda block: block[0], bytes(range(256)) * 3, False)
+    picture = drawing.Picture(drawing.from_file(tmp_path / "a.tif", lambda block: block[0]), bytes(range(256)) * 3)
     bounds = placement.bounds_of(placement.footprint(grid))
     for z in 0, 4, 7, 10, 12, 14, 17, 24:
         for row, col in (700, 700), (0, 1500), (1400, 0):

@@ -4,7 +4,7 @@ from affine import Affine
 
 import sarcover as sc
 from sarcover.models.recipe import PRESETS, Recipe
-from tests.samples import TRANSFORM, base_power, half_polygons, patchwork, read_raster, write_raster
+from tests.samples import TRANSFORM, base_power, half_polygons, halves, patchwork, read_raster, write_raster
 from tests.web.places import csv_grid, lonlat, picture
 
 
@@ -111,3 +111,46 @@ def test_a_maps_report_matches_classes_whose_names_were_edited(owner, tmp_path, 
         )
     report = owner.export(layer, "report", tmp_path / "a.html").read_text()
     assert float(report.partition("<strong>")[2].partition("%")[0]) > 95
+
+
+@pytest.mark.parametrize(
+    ("names", "second"),
+    [
+        ([{}, {2: "Open water"}], {"cover": ["water", "town"]}),
+        ([{}, {5: "Town", 4: "Water"}], {"class": [4, 5]}),
+        ([{}, {1: "Water", 2: "Town"}], {"class": [1, 2]}),
+    ],
+    ids=["renamed", "other ids", "swapped ids"],
+)
+def test_two_scenes_classes_are_matched_however_they_were_numbered_and_renamed(
+    owner, tmp_path, base_scene, names, second
+):
+    scenes = []
+    for number, columns in enumerate([{"cover": ["water", "town"]}, second]):
+        half_polygons(**columns).to_file(tmp_path / f"{number}.gpkg")
+        scenes.append(owner.add_scene(base_scene, tmp_path / f"{number}.gpkg"))
+        classes = [{"id": id, "name": name, "colour": "#000000"} for id, name in names[number].items()]
+        owner.ok("PUT", f"/layers/{scenes[-1]['layers'][0]['id']}/legend", {"revision": 1, "classes": classes})
+    model = owner.train(*scenes)
+    assert {entry["name"]: entry["pixels"] for entry in model["classes"]} == {"town": 4096, "water": 4096}
+    assert owner.class_at(owner.classify(model, scenes[1]), *lonlat(30, 9)) == 2
+
+
+def test_scenes_that_disagree_on_zero_or_on_their_bands_are_not_trained_on_quietly(owner, tmp_path, base_scene):
+    flood = halves(left=0, right=1)
+    guessed = owner.add_scene(base_scene, csv_grid(tmp_path / "a.csv", flood), name="Guessed")
+    flood[0] = -1
+    stated = owner.add_scene(base_scene, csv_grid(tmp_path / "b.csv", flood), name="Stated")
+    job = owner.failed("POST", "/models", {"scene_ids": [guessed["id"], stated["id"]]})
+    assert job["error"].startswith("0 is a class in Stated: labels, but was taken as unlabelled in Guessed: labels.")
+    assert any("Only Stated: labels has 0" in text for text in owner.train(guessed, stated, force=True)["notes"])
+    assert (
+        "Every pixel of c.csv is 0"
+        in owner.preview(image=base_scene, labels=csv_grid(tmp_path / "c.csv", 0 * flood))["problem"]
+    )
+
+    dual = owner.add_scene(
+        write_raster(tmp_path / "a.tif", np.stack([base_power()] * 2)), tmp_path / "b.csv", name="Dual"
+    )
+    error = owner.failed("POST", "/models", {"scene_ids": [stated["id"], dual["id"]]})["error"]
+    assert error == "These scenes do not go together. Dual has 2 bands, but another scene has 1 (VV)."

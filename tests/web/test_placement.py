@@ -150,8 +150,8 @@ def test_georeferenced_labels_stay_on_the_ground_and_keep_their_legend(owner, tm
     assert (
         read_raster(owner.export(labels, "geotiff", tmp_path / "a.tif"))[5].tolist() == [1] * 22 + [2] * 32 + [0] * 10
     )
-    assert moved(400) == moved(5000) == {"Houses": 24}
-    assert "do not overlap" in owner.ok("GET", "/jobs")["items"][0]["error"]
+    assert moved(400) == moved(5000) == {"a marsh": 0, "Houses": 24}
+    assert "moved off its labels" in owner.ok("GET", "/jobs")["items"][0]["error"]
     assert moved(0) == {"a marsh": 32, "Houses": 32}
 
 
@@ -178,3 +178,22 @@ def test_placements_are_revisions_and_a_stale_one_is_refused(owner, base_scene):
     assert (newest["revision"], newest["placement"]["north_m"]) == (2, 2000)
     back = owner.place(scene, **first["placement"])
     assert (back["footprint"], back["placed_by_hand"]) == (scene["footprint"], False)
+
+
+def test_another_users_map_catches_up_when_the_scene_is_shared_again(owner, other, base_scene, base_model):
+    scene = owner.add_scene(base_scene, shared=True)
+    layer = other.classify(other.add_model(base_model), scene)
+    owner.ok("PATCH", f"/scenes/{scene['id']}", {"shared": False})
+    moved = owner.place(scene, east_m=200)
+    assert other.ok("GET", f"/layers/{layer['id']}")["footprint"] == scene["footprint"]
+    owner.ok("PATCH", f"/scenes/{scene['id']}", {"shared": True})
+    assert other.ok("GET", f"/layers/{layer['id']}")["footprint"] == moved["footprint"]
+    owner.ok("DELETE", f"/scenes/{scene['id']}")
+
+
+def test_fitting_labels_again_is_no_edit_to_conflict_with(owner, base_scene, base_labels, tmp_path):
+    scene = owner.place(owner.add_scene(base_scene, base_labels), east_m=100)
+    owner.idle()
+    draft = {"files": owner.files(labels=csv_grid(tmp_path / "a.csv")), "revision": 1}
+    owner.done("PUT", f"/scenes/{scene['id']}/labels", draft)
+    assert owner.ok("GET", f"/layers/{scene['layers'][0]['id']}")["revision"] == 3

@@ -205,3 +205,9 @@ def test_deleting_removes_the_files(owner, server, base_scene, base_labels):
     for address, left in (f"/layers/{scene['layers'][0]['id']}", 1), (f"/scenes/{scene['id']}", 0):
         owner.ok("DELETE", address)
         wait_for(lambda left=left: len(set((server.folder / "store").iterdir()) - before) == left)
+
+
+def test_counts_are_not_called_calibrated_and_twin_polarisations_are_unknown(owner, tmp_path):
+    counts = (np.sqrt(np.stack([base_power()] * 2)) * 1000 + 1).astype(np.uint16)
+    scene = owner.add_scene(write_raster(tmp_path / "a.tif", counts, ["VV_2020", "VV_2021"]), name="x" * 200)
+    assert (scene["calibrated"], scene["polarisations"]) == (False, [None, None])

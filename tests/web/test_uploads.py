@@ -76,6 +76,7 @@ def test_limits_are_stated_before_a_byte_is_sent(owner):
     assert "limit is 16 GB" in owner.refused(
         413, "POST", "/uploads", {"name": "a.zip", "size": limits.UPLOAD_BYTES + 1}
     )
+    owner.refused(422, "POST", "/uploads", {"name": "a.zip", "size": 10**400, "modified": "noon"})
     assert "empty" in owner.refused(422, "POST", "/uploads", {"name": "a.zip", "size": 0})
     assert owner.ok("POST", "/uploads", {"name": "a.zip", "size": 2**28})["offset"] == 0
     headers = {"content-type": "application/json"}

@@ -1,4 +1,4 @@
-"""The verbs of the web workspace: `demo`, `serve`, `worker` and `admin`."""
+"""The verbs of the web workspace: `demo`, `serve`, `label`, `worker` and `admin`."""
 
 import json
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from sarcover.cli.options import OVERWRITE, SERVING, WORK, take
+from sarcover.cli.options import LABELS, OVERWRITE, SCENE, SERVING, WORK, take
 from sarcover.cli.registry import Folder, Output, app, verb
 from sarcover.core.text import printable, text_table
 
@@ -64,6 +64,29 @@ def serve(
     with serving.listen(settings := serving.Serving(worker=not no_worker, **take(given, SERVING))) as listener:
         announce = _announcer(given, "Open this link to create the administrator. It works once:")
         serving.serve(workspace, settings, listener, announce)
+
+
+@verb(SERVING, SCENE, LABELS)
+def label(
+    scene: Annotated[Path, Argument(metavar="SCENE")],
+    labels: Annotated[Path | None, Option(metavar="FILE", help="Labels to start from.")] = None,
+    workspace: Annotated[
+        Path | None, Option(metavar="DIR", help="Where the work is kept. By default SCENE.studio, in this folder.")
+    ] = None,
+    **given: Any,
+) -> None:
+    """Label a scene in the browser, with no account to set up."""
+    from sarcover.io.raster_file import existing
+    from sarcover.web import serving
+    from sarcover.workspace.local import Local, bring
+
+    local = Local(
+        scene=existing(scene), labels=labels, scene_options=take(given, SCENE), label_options=take(given, LABELS)
+    )
+    with serving.listen(settings := serving.Serving(**take(given, SERVING))) as listener:
+        folder = workspace or Path(f"{scene.stem}.studio")
+        announce = _announcer(given, f"Every edit is saved in {folder}. Open this link, which works once:")
+        serving.serve(folder, settings, listener, announce, lambda home: bring(home, local))
 
 
 @verb()

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from sarcover.core.errors import LabelError
@@ -185,6 +186,10 @@ def tidy(text: str) -> str:
 def fold(code: Code) -> Code:
     """The key under which codes that differ only in letter case or width are the same."""
     return unicodedata.normalize("NFKC", code).casefold() if isinstance(code, str) else code
+
+
+def unused_colour(used: Collection[str]) -> str:
+    return next(colour for colour in map(_colour, count()) if colour not in used)
 
 
 def _colour(position: int) -> str:

@@ -33,7 +33,7 @@ def _patches(blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid) -> Iterato
     whole: list[tuple[np.ndarray, np.ndarray]] = []
     cut: list[tuple[np.ndarray, np.ndarray]] = []
     for window, block in blocks:
-        shapes, classes = _trace(window, block)
+        shapes, classes = trace(window, block)
         edges = np.array([window.col, window.row, window.right, window.bottom])
         on_seam = ((shapely.bounds(shapes) == edges) & (edges != [0, 0, grid.width, grid.height])).any(axis=1)
         cut.append((shapes[on_seam], classes[on_seam]))
@@ -49,7 +49,8 @@ def _patches(blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid) -> Iterato
     yield _join([*whole, (shapes[:0], classes[:0])])
 
 
-def _trace(window: Window, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def trace(window: Window, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The polygons of a block's values from 0, in pixel coordinates, and each one's value."""
     import shapely
     from affine import Affine
     from rasterio.features import shapes

@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +43,8 @@ class Stored(ABC):
     palette: np.ndarray | None = None
     has_mask: bool = False
     placed_by_points: bool = False
+    # For labels of which some are accepted predictions: where in a window those are.
+    predicted: Callable[[Window], np.ndarray] | None = None
 
     @property
     def marks_missing(self) -> bool:

@@ -21,7 +21,7 @@ from sarcover.io.csv_grid import CsvGrid
 from sarcover.io.raster_file import open_stored
 from sarcover.io.stored import Stored, StoredBand
 from sarcover.labels.source import LabelOptions, Source
-from sarcover.rasters.classmap import LEGEND_TAG, NO_CLASS, ClassMap
+from sarcover.rasters.classmap import LEGEND_TAG, NO_CLASS, PREDICTED, ClassMap
 from sarcover.rasters.nearest import nearest
 
 BLANK = -(2**31)
@@ -35,7 +35,23 @@ def open_classes(source: Any, encoding: str | None = None, grid: Grid | None = N
         return _AsStored(source)
     if isinstance(source, str | Path) and Path(source).suffix.lower() in tables.SUFFIXES:
         return CsvGrid(source, encoding, grid)
-    return open_stored(source)
+    stored = open_stored(source)
+    return (
+        _Marked(stored)
+        if LEGEND_TAG in stored.tags and [band.name for band in stored.bands[1:]] == [PREDICTED]
+        else stored
+    )
+
+
+class _Marked(Stored):
+    """A file of sarcover's whose second band marks accepted predictions."""
+
+    def __init__(self, file: Stored) -> None:
+        self.file, self.name, self.grid, self.dtype, self.tags = file, file.name, file.grid, file.dtype, file.tags
+        self.bands, self.predicted = file.bands[:1], lambda window: file.read(window).data[1] == 1
+
+    def read(self, window: Window) -> np.ma.MaskedArray:
+        return self.file.read(window)[:1]
 
 
 class _AsStored(Stored):
@@ -45,7 +61,7 @@ class _AsStored(Stored):
         self.classes, self.name, self.grid = classes, classes.name, classes.grid
         self.dtype, self.bands, self.has_mask = np.dtype(np.int32), (StoredBand(),), True
         self.tags = {LEGEND_TAG: json.dumps(classes.legend.to_json())}
-        self.ids = np.array([*classes.legend.ids, BLANK], np.int32)
+        self.ids, self.predicted = np.array([*classes.legend.ids, BLANK], np.int32), classes.predicted
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         return np.ma.masked_equal(self.ids[self.classes.read(window)][None], BLANK)
@@ -64,6 +80,8 @@ class Codes:
 
     A colour is one number, 0xRRGGBB. `fills` are the user's blank values, which need not fit in an int32.
     """
+
+    hides_predicted = False
 
     def __init__(self, stored: Stored, grid: Grid, nodata: float | None, fills: Sequence[Code] = ()) -> None:
         self.stored, self.grid, self.nodata = stored, grid, nodata
@@ -93,6 +111,8 @@ class Codes:
         values, blank = block.data, np.ma.getmaskarray(block)[0]
         if self.nodata is not None:
             blank = blank | (values == self.nodata).all(axis=0)
+        if self.hides_predicted and self.stored.predicted:
+            blank = blank | self.stored.predicted(window)
         if values.dtype.kind == "f":
             blank = blank | ~np.isfinite(values[0])
         with np.errstate(invalid="ignore"):
@@ -125,6 +145,7 @@ class RasterSource(Source):
         if options.unlabelled == "none" or (options.presence and nodata == 0):
             nodata = None
         self.codes = Codes(stored, grid, nodata, options.unlabelled if isinstance(options.unlabelled, tuple) else ())
+        self.has_predictions = self.codes.hides_predicted = stored.predicted is not None and not options.predicted
         self.legend = stored_legend(stored)
         self.has_legend_tag = self.legend is not None
         self.declared = nodata is not None
@@ -209,6 +230,7 @@ class RasterClasses(ClassMap):
     def __init__(self, codes: Codes, legend: Legend, positions: Mapping[int, int]) -> None:
         self.codes, self.grid, self.legend, self.name = codes, codes.grid, legend, codes.stored.name
         self.keys = np.array(sorted(positions), np.int32)
+        self.predicted = codes.stored.predicted if codes.aligned and not codes.hides_predicted else None
         self.positions = np.array([*(positions[key] for key in sorted(positions)), NO_CLASS], np.int16)
 
     def read(self, window: Window) -> np.ndarray:

@@ -14,7 +14,10 @@ from sarcover.rasters.classmap import ClassMap
 
 
 class LabelOptions(Settings):
-    """What the user knows better than the label file does. `legend` is a name, a path or a Legend."""
+    """What the user knows better than the label file does. `legend` is a name, a path or a Legend.
+
+    What a file marks as accepted predictions is left unlabelled, unless `predicted`, since it is no ground to test on.
+    """
 
     field: str | None = None
     layer: str | None = None
@@ -23,6 +26,7 @@ class LabelOptions(Settings):
     presence: bool = False
     encoding: str | None = None
     labels_crs: str | None = None
+    predicted: bool = False
 
     @field_validator("unlabelled", mode="before")
     @classmethod
@@ -56,6 +60,7 @@ class Source(ABC):
     has_negatives: bool = False
     in_own_terms: bool = False
     has_legend_tag: bool = False
+    has_predictions: bool = False
 
     @abstractmethod
     def to_map(self, legend: Legend, positions: Mapping[Code, int]) -> ClassMap:

@@ -25,6 +25,7 @@ from sarcover.rasters.nearest import nearest
 
 NO_CLASS = -1
 LEGEND_TAG, MODEL_TAG = "sarcover_legend", "sarcover_model"
+PREDICTED = "predicted"
 SUFFIXES = (*cog.SUFFIXES, ".csv", ".gpkg")
 
 
@@ -35,6 +36,9 @@ class ClassMap(ABC):
     legend: Legend
     name: str = "the map"
     tags: Mapping[str, str] = {}
+    # Of labels: where in a window they are accepted predictions, and whether their file had some that were left out.
+    predicted: Callable[[Window], np.ndarray] | None = None
+    omits_predictions = False
 
     @abstractmethod
     def read(self, window: Window) -> np.ndarray:
@@ -104,7 +108,8 @@ class ClassMap(ABC):
     def write(self, path: PathLike, overwrite: bool = False, tags: Mapping[str, str] | None = None) -> np.ndarray:
         """Write a Cloud Optimized GeoTIFF, a CSV grid or GeoPackage polygons, by the name's ending.
 
-        Returns the number of pixels of each class. Only a GeoTIFF holds `tags`.
+        Returns the number of pixels of each class. Only a GeoTIFF holds `tags`. Accepted predictions are marked in a
+        second band or a column, and a CSV grid has no way to.
         """
         suffix = check_output(path, overwrite, SUFFIXES).suffix.lower()
         counts = np.zeros(len(self.legend), np.int64)
@@ -126,19 +131,31 @@ class ClassMap(ABC):
             write_csv_grid(path, blocks(), [*self.legend.ids, -1 if 0 in self.legend.ids else 0], overwrite)
         elif suffix == ".gpkg":
             with engine.running(block_px=cog.TILE_PX):
-                write_polygons(path, blocks(), self.grid, self._attributes, overwrite)
+                write_polygons(path, map(self._with_marks, blocks()), self.grid, self._attributes, overwrite)
         else:
             ids = self._ids
             with cog.cog_writer(path, self._layout(tags or {}), overwrite) as write:
                 for window, block in blocks():
-                    write(window, ids[block][None])
+                    marks = [self.predicted(window)] if self.predicted else []
+                    write(window, np.stack([ids[block], *marks]))
         return counts
 
-    def _attributes(self, positions: np.ndarray) -> dict[str, np.ndarray]:
+    def _with_marks(self, pair: tuple[Window, np.ndarray]) -> tuple[Window, np.ndarray]:
+        """A predicted pixel's position is counted on past the legend's end, so that it gets polygons of its own."""
+        window, block = pair
+        return (
+            (window, block + np.int16(len(self.legend)) * (self.predicted(window) & (block >= 0)))
+            if self.predicted
+            else pair
+        )
+
+    def _attributes(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        marks, positions = np.divmod(values, max(len(self.legend), 1))
         return {
             "class_id": np.array(self.legend.ids, np.int32)[positions],
             "class_name": np.array(self.legend.names, object)[positions],
             "colour": np.array([entry.colour for entry in self.legend], object)[positions],
+            **({PREDICTED: marks.astype(bool)} if self.predicted else {}),
         }
 
     def _layout(self, tags: Mapping[str, str]) -> cog.Layout:
@@ -146,7 +163,8 @@ class ClassMap(ABC):
         colours = {entry.id: (*entry.rgb, 255) for entry in self.legend} | {self.nodata: (0, 0, 0, 0)}
         band = StoredBand("class", self.nodata, tags={f"class_{entry.id}": entry.name for entry in self.legend})
         tags = {**self.tags, **tags, LEGEND_TAG: json.dumps(self.legend.to_json(), ensure_ascii=False)}
-        return cog.Layout(self.grid, dtype, [band], tags, colours if dtype.kind == "u" else {})
+        bands = [band, StoredBand(PREDICTED, self.nodata)] if self.predicted else [band]
+        return cog.Layout(self.grid, dtype, bands, tags, colours if dtype.kind == "u" else {})
 
     def picture(self, longest_px: int = views.PICTURE_PX) -> np.ndarray:
         """A small RGBA image in the legend's colours. It picks pixels, and never averages classes."""

@@ -3,18 +3,21 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from sarcover import engine
 from sarcover.assess.report import Panel, write_report
 from sarcover.assess.tuning import tune
 from sarcover.assess.validation import validate
 from sarcover.core.errors import LabelError, SettingError
-from sarcover.core.notes import collect_notes
+from sarcover.core.notes import collect_notes, note, without_notes
 from sarcover.io.atomic import check_output
 from sarcover.labels.reading import read_labels
 from sarcover.models.allowance import allowed, checkpoints_of
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import Recipe
+from sarcover.rasters.scene import Scene
 from sarcover.tasks.learning import Learning
 from sarcover.tasks.request import REPORT_SUFFIXES, Outcome
 
@@ -46,10 +49,7 @@ def run(request: Train) -> Outcome:
         allowed(model.max_minutes, checkpoints=folder) as allowance,
     ):
         model.check()
-        scenes = request.read_scenes(request.output)
-        examples = Examples.of(
-            scenes, read_labels(request.labels, scenes, **dict(request.label_options)), request.force
-        )
+        examples, everything = _examples(request, request.read_scenes(request.output))
         accuracy, minutes = None, validation.tune_minutes
         if validation.test_area is not None:
             # The area stays unseen, so that the saved model is the very one that was tested.
@@ -60,18 +60,20 @@ def run(request: Train) -> Outcome:
             accuracy, tested = validate(model, examples, split, minutes)
             model = tested or model.fit(examples.where(partial(split.training, 0)))
         else:
-            if validation.folds:
+            if validation.folds and everything is not examples and np.count_nonzero(examples.counts()) < 2:
+                note("The accuracy was not measured: two classes need labels that are not accepted predictions.")
+            elif validation.folds:
                 split = validation.split_for(model, examples)
                 minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1
                 accuracy, _ = validate(model, examples, split, minutes)
             allowance.fits = 1
             with engine.stage("Final model"):
-                model = (tune(model, examples, minutes=minutes) if minutes else model).fit(examples)
+                model = (tune(model, examples, minutes=minutes) if minutes else model).fit(everything)
         model.save(request.output, request.overwrite)
         if request.report:
             panels = [
                 Panel(entry.scene, layer, model.predict(entry))
-                for entry, layer in zip(examples.scenes, examples.labels, strict=True)
+                for entry, layer in zip(examples.scenes, everything.labels, strict=True)
             ]
             write_report(
                 request.report, accuracy, panels, model, notes, request.record(request.report), request.overwrite
@@ -86,6 +88,23 @@ def run(request: Train) -> Outcome:
     }
     written = " and ".join(str(path) for path in (request.output, request.report) if path)
     return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\n{_training_text(model)}Wrote {written}.")
+
+
+def _examples(request: Train, scenes: list[Scene]) -> tuple[Examples, Examples]:
+    """The labels to test with, and those with the accepted predictions too, for the final model.
+
+    A prediction was drawn from all the labels, so in a fold's training ground it would give away the test ground.
+    """
+    options = dict(request.label_options)
+    labels = read_labels(request.labels, scenes, **options | {"predicted": False})
+    examples = Examples.of(scenes, labels, request.force)
+    if not any(layer.omits_predictions for layer in labels) or request.validation.test_area is not None:
+        return examples, examples
+    note("Only the final model learns from the accepted predictions. The accuracy is that of models without them.")
+    with without_notes():
+        return examples, Examples.of(
+            scenes, read_labels(request.labels, scenes, **options | {"predicted": True}), request.force
+        )
 
 
 def _training_text(model: Model) -> str:

@@ -6,12 +6,24 @@ from urllib.parse import quote
 
 from sarcover.sensors.metadata import polarisation
 from sarcover.web import schemas
-from sarcover.workspace import catalogue, placement, presets
+from sarcover.workspace import catalogue, layers, placement, presets
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import Placement
 from sarcover.workspace.tables import Entry, Job, Layer, Model, Record, Scene
 
-_OUTCOME = {"questions", "can_force", "scene_id", "layer_id", "model_id", "zones_id", "preview", "fits", "hectares"}
+_OUTCOME = {
+    "questions",
+    "can_force",
+    "scene_id",
+    "layer_id",
+    "model_id",
+    "zones_id",
+    "preview",
+    "fits",
+    "hectares",
+    "categories",
+    "check",
+}
 _TILES = "/tiles/{z}/{x}/{y}.png"
 
 
@@ -30,7 +42,7 @@ def scenes(desk: Desk, rows: Sequence[Scene]) -> list[schemas.Scene]:
             polarisations=[polarisation(name) for name in row.bands],
             placement=row.placement,
             placement_revision=row.placement_revision,
-            labelled=any(entry.kind == "labels" for entry in own[row.id]),
+            labelled=any(entry.kind == "labels" and layers.has_pixels(entry) for entry in own[row.id]),
             classified=any(entry.kind == "map" for entry in own[row.id]),
             layers=[_layer(desk, entry, row) for entry in own[row.id]],
         )
@@ -83,7 +95,11 @@ def job(desk: Desk, row: Job) -> schemas.Job:
     if not desk.sees_all([pair for pair in row.inputs if pair[0] != "uploads"]):
         return shown.model_copy(update={"notes": []})
     outcome = {key: value for key, value in row.outcome.items() if key in _OUTCOME}
-    return schemas.Job(**dict(shown) | outcome | {"download": f"/api/jobs/{row.id}/file" if row.folder else None})
+    return schemas.Job(
+        **dict(shown)
+        | outcome
+        | {"download": f"/api/jobs/{row.id}/file" if row.folder and row.kind == "export" else None}
+    )
 
 
 def _entry(desk: Desk, row: Entry) -> Record:

@@ -17,9 +17,9 @@ class Studio(Shown):
     """An image that is not `placed` is given a place of no meaning, so that it is handled like any other.
 
     `scene_tiles` takes `&band=` (a position in `bands`, or -1 for all in colour; by default their mean in grey), and
-    `&low=` and `&high=`, which move the contrast's ends from 0 and 1. In `label_tiles`, accepted predictions are hatched.
-    `preview_tiles` is null until the segments are ready and two classes have labels. While `segmenting` runs, only
-    the brush and the polygon work. `revision` is 0, and `layer` null, until the first change.
+    `&low=` and `&high=`, which move the contrast's ends from 0 and 1. In `label_tiles`, accepted predictions are
+    hatched. `preview_tiles` is null until the segments are ready and two classes have labels. While `segmenting` runs,
+    only the brush and the polygon work. `revision` is 0, and `layer` null, until the first change.
     """
 
     scene: Scene

@@ -88,10 +88,11 @@ def sign_in(home: Workspace, form: SignIn, address: str) -> Entered:
         return _entered(db, user)
 
 
-def enter(home: Workspace, secret: str) -> Entered:
-    """Sign in by a link."""
+def enter(home: Workspace, secret: str) -> tuple[Entered, str]:
+    """Sign in by a link. With the page that it leads to."""
     with home.writing() as db:
-        return _entered(db, credentials.spend(db, secret, "enter"))
+        page = credentials.find_link(db, secret, "enter").name
+        return _entered(db, credentials.spend(db, secret, "enter")), page
 
 
 def reset(home: Workspace, form: Reset) -> Entered:

@@ -45,10 +45,10 @@ def holder(db: Session, secret: str, scopes: tuple[str, ...]) -> tuple[User, str
     return (found.User, found.scope) if found and valid else None
 
 
-def link(db: Session, user: User | None, scope: str) -> str:
-    """The path of a new one-time link, which takes the place of earlier ones of its kind."""
+def link(db: Session, user: User | None, scope: str, page: str = "/") -> str:
+    """The path of a new one-time link that leads to a page. It takes the place of earlier ones of its kind."""
     db.execute(delete(Credential).filter_by(scope=scope, user_id=user and user.id))
-    return _LINKS[scope] + issue(db, user, scope)[1]
+    return _LINKS[scope] + issue(db, user, scope, page)[1]
 
 
 def find_link(db: Session, secret: str, scope: str) -> Credential:

@@ -1,6 +1,8 @@
 """A scene as it is shown: each band's dB as a byte, stored with overviews, and drawn in grey. 0 is missing."""
 
 import json
+from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from sarcover.kernels.decibels import to_db
 from sarcover.rasters.scene import Scene
 
 MOST_BANDS = 3
+COLOUR_STEPS = 6, 7, 6
 CONTRAST_TAG = "contrast"
 # The bytes reach this far past the 1st and 99th percentiles, so that the contrast can be changed.
 MARGIN_DB = 3.0
@@ -62,6 +65,40 @@ def write(scene: Scene, path: Path) -> None:
         write.tag(0, **{CONTRAST_TAG: contrast(np.concatenate(samples)).tobytes().hex()})
 
 
-def palette(file: RasterFile) -> bytes:
-    """Red, green and blue for each grey."""
-    return np.frombuffer(bytes.fromhex(file.bands[0].tags[CONTRAST_TAG]), np.uint8).repeat(3).tobytes()
+def shown(
+    file: RasterFile, band: int | None, low: float, high: float
+) -> tuple[Callable[[np.ndarray], np.ndarray], bytes]:
+    """How to turn the file's shades into palette numbers, and that palette. A `band` of -1 is all, in colour."""
+
+    def stretched(brightness: np.ndarray) -> np.ndarray:
+        return np.clip((brightness - low) / max(high - low, 0.01), 0, 1)
+
+    def of_band(index: int) -> np.ndarray:
+        first, last = json.loads(file.bands[index].tags["span_db"])
+        return stretched(
+            ((np.arange(256) - 1) / 254 * (last - first) - MARGIN_DB) / max(last - first - 2 * MARGIN_DB, 1)
+        )
+
+    count = len(file.bands)
+    if band is None or count == 1:
+        usual = np.frombuffer(bytes.fromhex(file.bands[0].tags[CONTRAST_TAG]), np.uint8)
+        return grey, _palette(stretched(usual / 255).repeat(3))
+    if band >= 0:
+        return itemgetter(min(band, count - 1)), _palette(of_band(min(band, count - 1)).repeat(3))
+    # Speckle dithers by itself, so a palette's few steps of each colour do not show.
+    order, weights = (0, 1, 2 % count), (COLOUR_STEPS[1] * COLOUR_STEPS[2], COLOUR_STEPS[2], 1)
+    tables = [
+        (np.rint(of_band(index) * (steps - 1)) * weight).astype(np.uint8)
+        for index, steps, weight in zip(order, COLOUR_STEPS, weights, strict=True)
+    ]
+
+    def colour(block: np.ndarray) -> np.ndarray:
+        red, green, blue = (table.take(block[index]) for table, index in zip(tables, order, strict=True))
+        return (red + green + blue + 1) * (block[0] > 0)
+
+    colours = np.indices(COLOUR_STEPS).reshape(3, -1).T / (np.array(COLOUR_STEPS) - 1)
+    return colour, bytes(3) + _palette(colours)
+
+
+def _palette(brightness: np.ndarray) -> bytes:
+    return np.rint(255 * brightness).astype(np.uint8).tobytes()

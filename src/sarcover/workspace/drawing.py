@@ -1,4 +1,4 @@
-"""Tiles, pictures and single pixels, from the workspace's own files. No upload is ever opened here."""
+"""Warping an image and its overviews into tiles and thumbnails."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -13,33 +13,40 @@ from sarcover.core.grid import LONLAT, Grid
 from sarcover.core.window import Window
 from sarcover.io.raster_file import RasterFile
 from sarcover.rasters.views import palette_png
-from sarcover.workspace import display, stored
-from sarcover.workspace.tables import Layer, Scene
+from sarcover.workspace import sweep
 
 TILE_PX, MOST_ZOOM = 256, 24
 # Of a tile's side, in the mesh that is projected exactly. Within a cell, pixels are placed by interpolation.
 CELLS = 8
 # The most that a tile reads. Only an image that is squeezed one way would need more.
 MOST_READ_PIXELS = 2**22
+_STRIPES = np.indices((TILE_PX, TILE_PX)).sum(0) % 8 < 3
+
+
+class Level(NamedTuple):
+    """An image or one of its overviews. `read` gives palette numbers, with 0 for clear.
+
+    With a last axis of two, the second says where to hatch.
+    """
+
+    shape: tuple[int, int]
+    read: Callable[[Window], np.ndarray]
 
 
 class Picture(NamedTuple):
-    """A stored raster as palette numbers, with 0 for clear."""
+    """`level` gives the coarsest one whose pixels span at most so many of the image's."""
 
-    path: Path
-    numbers: Callable[[np.ndarray], np.ndarray]
+    level: Callable[[float], Level]
     palette: bytes
-    smooth: bool
+    smooth: bool = False
 
 
-def picture_of(root: Path, row: Scene | Layer) -> Picture:
-    if isinstance(row, Scene):
-        path = root / stored.file_of(row, stored.DISPLAY)
-        return Picture(path, display.grey, display.palette(_level(path, 0)), True)
-    classes = row.legend["classes"]
-    palette = bytes.fromhex("000000" + "".join(entry["colour"][1:] for entry in classes))
-    numbers = _numbering(tuple(entry["id"] for entry in classes))
-    return Picture(root / stored.file_of(row, stored.CLASSES), numbers, palette, False)
+def from_file(path: Path, numbers: Callable[[np.ndarray], np.ndarray]) -> Callable[[float], Level]:
+    def level(step: float) -> Level:
+        file = overview(path, step)
+        return Level(file.grid.shape, lambda window: numbers(file.read(window).data))
+
+    return level
 
 
 def tile(picture: Picture, grid: Grid, bounds: tuple[float, ...], z: int, x: int, y: int) -> bytes:
@@ -50,25 +57,15 @@ def tile(picture: Picture, grid: Grid, bounds: tuple[float, ...], z: int, x: int
         if box := _covered(bounds, z, x + turn, y):
             part = _warped(picture, grid, box, z, x + turn, y)
             canvas = ImageChops.lighter(canvas, part) if canvas and part else part or canvas
-    return _png(canvas, picture) if canvas is not None else _clear()
+    return _png(canvas, picture) if canvas is not None else clear()
 
 
 def whole(picture: Picture, longest_px: int) -> bytes:
     """A PNG of all of an image, as its file has it."""
-    full = _level(picture.path, 0).grid
-    file = _level_for(picture.path, max(full.shape) / longest_px)
-    image = Image.fromarray(picture.numbers(file.read(file.grid.window).data))
+    level = picture.level(max(picture.level(1).shape) / longest_px)
+    image = Image.fromarray(level.read(Window(0, 0, *level.shape))).getchannel(0)
     image.thumbnail((longest_px, longest_px), Image.Resampling.BOX if picture.smooth else Image.Resampling.NEAREST)
     return _png(image, picture)
-
-
-def pixel(path: Path, grid: Grid, lon: float, lat: float) -> np.ndarray | None:
-    """A file's values at a place, or None off the image."""
-    if not grid.is_georeferenced:
-        return None
-    (row,), (col,) = grid.to_pixel(np.array([lon]), np.array([lat]), LONLAT)
-    inside = 0 <= row < grid.height and 0 <= col < grid.width
-    return _level(path, 0).read(Window(int(row), int(col), 1, 1)).data[:, 0, 0] if inside else None
 
 
 def _covered(bounds: tuple[float, ...], z: int, x: int, y: int) -> tuple[int, ...] | None:
@@ -103,10 +100,10 @@ def _warped(picture: Picture, grid: Grid, box: tuple[int, ...], z: int, x: int, 
     )
     # Speckle shimmers unless it is averaged, so a scene takes the nearest overview, and classes the finer one.
     step = max(min(steps) * (1.4 if picture.smooth else 1), 2 * (under.height * under.width / MOST_READ_PIXELS) ** 0.5)
-    file = _level_for(picture.path, step)
-    rows, cols = rows * (file.grid.height / grid.height), cols * (file.grid.width / grid.width)
-    window = _around(rows, cols).clip(file.grid.window)
-    source = Image.fromarray(picture.numbers(file.read(window).data))
+    level = picture.level(step)
+    rows, cols = rows * (level.shape[0] / grid.height), cols * (level.shape[1] / grid.width)
+    window = _around(rows, cols).clip(Window(0, 0, *level.shape))
+    source = Image.fromarray(level.read(window))
     nodes = np.stack([cols - window.col, rows - window.row], -1)
     quads = np.concatenate([nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]], -1).tolist()
     mesh = [
@@ -121,7 +118,7 @@ def _around(rows: np.ndarray, cols: np.ndarray) -> Window:
     return Window.around(np.floor(rows), np.floor(cols))
 
 
-def _level_for(path: Path, step: float) -> RasterFile:
+def overview(path: Path, step: float) -> RasterFile:
     """The coarsest level whose pixels span at most `step` of the image's."""
     return _level(path, min(max(floor(log2(max(step, 1))), 0), _overviews(path)))
 
@@ -132,28 +129,21 @@ def _level(path: Path, level: int) -> RasterFile:
     return RasterFile(path, driver="GTiff", overview=level - 1 if level else None, probe=False)
 
 
+sweep.open_files.append(_level.cache_clear)
+
+
 @lru_cache(maxsize=4096)
 def _overviews(path: Path) -> int:
     return _level(path, 0).count_overviews()
 
 
-@lru_cache(maxsize=256)
-def _numbering(ids: tuple[int, ...]) -> Callable[[np.ndarray], np.ndarray]:
-    """From a file's class ids to their places in the legend, counted from 1."""
-    keys = np.array(ids)
-
-    def numbers(values: np.ndarray) -> np.ndarray:
-        found = np.searchsorted(keys, values).clip(max=len(keys) - 1)
-        return np.where(keys[found] == values, found + 1, 0).astype(np.uint8)
-
-    table = numbers(np.arange(256))
-    return lambda block: table.take(block[0]) if block.dtype == np.uint8 else numbers(block[0])
-
-
 def _png(image: Image.Image, picture: Picture) -> bytes:
-    return palette_png(np.asarray(image), picture.palette)
+    numbers = np.asarray(image)
+    if numbers.ndim == 3:
+        numbers = np.where(numbers[..., 1].astype(bool) & _STRIPES, 0, numbers[..., 0])
+    return palette_png(numbers, picture.palette)
 
 
 @cache
-def _clear() -> bytes:
+def clear() -> bytes:
     return palette_png(np.zeros((TILE_PX, TILE_PX), np.uint8), bytes(3))

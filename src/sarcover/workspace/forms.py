@@ -45,7 +45,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 Id = Annotated[str, StringConstraints(max_length=64)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_line)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LETTERS), BeforeValidator(_line)]
 Line = Annotated[str, StringConstraints(max_length=200), BeforeValidator(_line)]
 Password = Annotated[str, StringConstraints(min_length=10, max_length=200)]
 Colour = Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$", to_lower=True)]
@@ -111,7 +111,7 @@ class UploadDraft(Form):
     """With `modified`, such as the file's time, an earlier upload of the same file is returned, to be resumed."""
 
     name: Name
-    size: int = Field(ge=0)
+    size: int = Field(ge=0, le=2**62)
     modified: Line = ""
     sha256: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)] | None = None
 
@@ -259,7 +259,9 @@ class Zone(Form):
     """`polygons` are as the coordinates of a GeoJSON MultiPolygon."""
 
     name: Name
-    polygons: list[list[Annotated[list[Position], Field(min_length=4)]]] = Field(min_length=1)
+    polygons: list[Annotated[list[Annotated[list[Position], Field(min_length=4)]], Field(min_length=1)]] = Field(
+        min_length=1
+    )
 
 
 class ZonesDraft(Form):

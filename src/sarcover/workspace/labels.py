@@ -6,6 +6,7 @@ from sarcover.workspace import layers, placement, stored, uploads
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import LabelsDraft
 from sarcover.workspace.jobs.queue import Finished, cancel, submit
+from sarcover.workspace.studio import patches
 from sarcover.workspace.tables import ACTIVE, Job, Layer, Record, Scene
 
 
@@ -32,6 +33,7 @@ def keep(desk: Desk, scene: Scene, folder: str, found: Record) -> Layer:
     layer = layers.labels_of(desk, scene.id) or layers.new(desk, scene, "labels", "labels")
     source = found["source"] and found["source"] | {"folder": folder}
     layers.revise(desk, layer, f"Uploaded {found['name']}", folder=folder, source=source, **found["columns"])
+    patches.replace(desk.db, layer, {})
     follow(desk, layer, scene)
     return layer
 
@@ -45,24 +47,30 @@ def follow(desk: Desk, layer: Layer, scene: Scene) -> None:
         placement.put(layer, scene.grid, scene.placed_by_hand)
         return
     for job in desk.db.scalars(select(Job).filter_by(kind="rasterise").where(Job.status.in_(ACTIVE))):
-        if job.order["layer_id"] == layer.id:
+        if job.order["layer"]["id"] == layer.id:
             cancel(job)
     if layer.grid != scene.grid and scene.footprint:
         files = {
             role: [entry | {"file": f"store/{layer.source['folder']}/{entry['file']}"}]
             for role, entry in layer.source["files"].items()
         }
-        order = {"layer_id": layer.id, "source": layer.source, "files": files, "answers": layer.source["answers"]}
+        order = {
+            "layer": stored.view(layer),
+            "source": layer.source,
+            "files": files,
+            "answers": layer.source["answers"],
+        }
         submit(desk, "rasterise", f"Fit the labels to {scene.name} again", order | target(scene), [layer, scene])
 
 
 def publish_again(desk: Desk, done: Finished) -> Record:
-    layer = desk.own(Layer, done.order["layer_id"])
+    layer = desk.own(Layer, done.order["layer"]["id"])
     if layer.source == done.order["source"]:
         columns = done.result["columns"]
-        # Ids that were made up for text labels can change with the classes that fall on the image.
-        edits = {entry["original"]: entry for entry in layer.legend["classes"]}
+        # Nothing but names and colours can have been edited meanwhile.
+        edits = {entry["id"]: entry for entry in layer.legend["classes"]}
         for entry in columns["legend"]["classes"]:
-            entry |= {key: edits.get(entry["original"], entry)[key] for key in ("name", "colour")}
-        layers.revise(desk, layer, "Fitted to the moved image", folder=done.folder, **columns)
+            entry |= {key: edits.get(entry["id"], entry)[key] for key in ("name", "colour")}
+        pointers = {"undo_to": layer.undo_to, "redo_to": layer.redo_to}
+        layers.revise(desk, layer, layers.FITTED, folder=done.folder, **columns | pointers)
     return {"scene_id": layer.scene_id, "layer_id": layer.id}

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import load_only
 
 from sarcover.core.errors import InputError
 from sarcover.core.legend import fold
-from sarcover.workspace import placement, stored
+from sarcover.workspace import limits, placement, stored
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ConflictError, NotFoundError
 from sarcover.workspace.forms import ExportDraft, LegendChange, Restoration
 from sarcover.workspace.jobs.queue import submit
+from sarcover.workspace.studio import patches
 from sarcover.workspace.tables import Job, Layer, LayerRevision, Model, Owned, Record, Scene, Zones
 
 OPACITY = 0.65
+FITTED = "Fitted to the moved image"
 _REVISED = "folder", "grid", "placed_by_hand", "legend", "source", "notes"
+_LISTED = LayerRevision.revision, LayerRevision.change, LayerRevision.created
 _ENDINGS = {
     "geotiff": ".tif",
     "csv": ".csv",
@@ -27,7 +31,7 @@ _ENDINGS = {
 
 def new(desk: Desk, scene: Scene, kind: str, title: str) -> Layer:
     """A private layer, which needs its first revision."""
-    name = f"{scene.name}: {title}"
+    name = f"{scene.name}: {title}"[: limits.NAME_LETTERS]
     layer = Layer(owner_id=desk.user.id, scene_id=scene.id, kind=kind, name=name, opacity=OPACITY, revision=0)
     describe_like(layer, scene)
     return layer
@@ -40,18 +44,20 @@ def describe_like(layer: Layer, scene: Scene) -> None:
 
 def revise(desk: Desk, layer: Layer, change: str, **columns: Any) -> None:
     """Make a new revision. The earlier ones and their files stay for as long as the layer does."""
-    for key, value in columns.items():
+    for key, value in ({"undo_to": layer.revision or None, "redo_to": None} | columns).items():
         setattr(layer, key, value)
     placement.put(layer, layer.grid, layer.placed_by_hand)
     layer.revision += 1
+    layer.edited_revision = layer.edited_revision if change == FITTED else layer.revision
     desk.db.add(layer)
     desk.db.flush()
-    kept = {key: getattr(layer, key) for key in _REVISED}
+    kept = {key: getattr(layer, key) for key in (*_REVISED, "undo_to", "redo_to")}
     desk.db.add(LayerRevision(layer_id=layer.id, revision=layer.revision, change=change, **kept))
 
 
 def require_revision(layer: Layer | None, revision: int) -> None:
-    if revision != (layer.revision if layer else 0):
+    """Fitting labels to a moved image is nobody's edit, so it comes between no two."""
+    if not (layer.edited_revision <= revision <= layer.revision if layer else revision == 0):
         raise ConflictError(
             "This has been changed elsewhere since you opened it, so your change was not saved. Look at the new "
             "version, and make your change again."
@@ -59,18 +65,39 @@ def require_revision(layer: Layer | None, revision: int) -> None:
 
 
 def revisions(desk: Desk, layer: Layer) -> Sequence[LayerRevision]:
-    own = select(LayerRevision).filter_by(layer_id=layer.id)
-    return desk.db.scalars(own.order_by(LayerRevision.revision.desc())).all()
+    own = select(LayerRevision).filter_by(layer_id=layer.id).order_by(LayerRevision.revision.desc())
+    return desk.db.scalars(own.options(load_only(*_LISTED))).all()
 
 
 def restore(desk: Desk, layer: Layer, form: Restoration) -> None:
     require_revision(layer, form.revision)
-    if (earlier := next((row for row in revisions(desk, layer) if row.revision == form.earlier), None)) is None:
-        raise NotFoundError(f"There is no revision {form.earlier}.")
+    _return_to(desk, layer, _revision(desk, layer, form.earlier), f"Restored revision {form.earlier}")
+
+
+def undo(desk: Desk, layer: Layer) -> None:
+    """Undoing makes a revision too, so that nothing is ever lost by it."""
+    earlier = _revision(desk, layer, layer.undo_to)
+    _return_to(desk, layer, earlier, "Undid a change", undo_to=earlier.undo_to, redo_to=layer.revision)
+
+
+def redo(desk: Desk, layer: Layer) -> None:
+    undone = _revision(desk, layer, layer.redo_to)
+    _return_to(desk, layer, undone, "Redid a change", redo_to=undone.redo_to)
+
+
+def _revision(desk: Desk, layer: Layer, number: int | None) -> LayerRevision:
+    known = number is not None and 0 < number <= layer.revision
+    if not known:
+        raise NotFoundError("There is no such revision to go to.")
+    return desk.db.scalars(select(LayerRevision).filter_by(layer_id=layer.id, revision=number)).one()
+
+
+def _return_to(desk: Desk, layer: Layer, earlier: LayerRevision, change: str, **pointers: int | None) -> None:
     columns = {key: getattr(earlier, key) for key in _REVISED}
     if not earlier.source and not layer.source:
         columns |= {"grid": layer.grid, "placed_by_hand": layer.placed_by_hand}
-    revise(desk, layer, f"Restored revision {form.earlier}", **columns)
+    revise(desk, layer, change, **columns | pointers)
+    patches.replace(desk.db, layer, patches.read(desk.db, layer.id, earlier.revision))
 
 
 def edit_legend(desk: Desk, layer: Layer, form: LegendChange) -> None:
@@ -92,6 +119,10 @@ def labels_of(desk: Desk, scene_id: str | None) -> Layer | None:
     return desk.db.scalar(select(Layer).filter_by(scene_id=scene_id or "", kind="labels").where(desk.visible(Layer)))
 
 
+def has_pixels(layer: Layer) -> bool:
+    return any(entry["pixels"] for entry in layer.legend["classes"])
+
+
 def hectares(desk: Desk, layer: Layer, zones_id: str | None) -> Job:
     order, inputs = _measuring(desk, layer, zones_id)
     return submit(desk, "hectares", "Hectares", order, inputs, reuse=True)
@@ -99,7 +130,11 @@ def hectares(desk: Desk, layer: Layer, zones_id: str | None) -> Job:
 
 def export(desk: Desk, layer: Layer, form: ExportDraft) -> Job:
     order, inputs = _measuring(desk, layer, form.zones_id)
-    order |= {"format": form.format, "download": layer.name + _ENDINGS[form.format]}
+    order |= {
+        "format": form.format,
+        "with_predicted": form.with_predicted,
+        "download": layer.name + _ENDINGS[form.format],
+    }
     if form.format == "report":
         # It shows only what this user can see.
         scene, model = desk.seen(Scene, layer.scene_id), desk.seen(Model, layer.model_id)
@@ -118,6 +153,8 @@ def export(desk: Desk, layer: Layer, form: ExportDraft) -> Job:
 
 def _measuring(desk: Desk, layer: Layer, zones_id: str | None) -> tuple[Record, list[Owned]]:
     zones = desk.find(Zones, zones_id) if zones_id else None
+    if not layer.legend["classes"]:
+        raise InputError("These labels have no classes yet. Add one first.")
     if zones and not layer.footprint:
         raise InputError("This image has no place on the map yet, so zones cannot be laid over it. Place it first.")
     order = {"layer": stored.view(layer), "zones": zones and {"name": zones.name, "zones": zones.zones}}

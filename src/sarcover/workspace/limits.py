@@ -3,7 +3,7 @@
 GIGABYTE = 2**30
 
 UPLOAD_BYTES = 16 * GIGABYTE
-WAITING_UPLOADS = 200
+WAITING_UPLOADS = 500
 # Room that an upload must leave on the disk, so that the catalogue can still be written.
 SPARE_BYTES = GIGABYTE // 4
 BODY_BYTES = 16 * 2**20
@@ -16,6 +16,8 @@ SIDE_PX = 200_000
 BANDS = 64
 CLASSES = 255
 CATEGORIES = 4096
+TABLES = 100
+EDIT_PIXELS = 128 * 10**6
 LABEL_VERTICES = 20_000_000
 ZONE_VERTICES = 300_000
 ZONES = 5_000
@@ -25,5 +27,6 @@ SCENES_AT_ONCE = 50
 # The memory of a job that reads an upload.
 PARSING_BYTES = 6 * GIGABYTE
 
+NAME_LETTERS = 200
 WAITING_USERS = 200
 TOKENS = 50

@@ -16,11 +16,15 @@ def train(desk: Desk, form: Training) -> Job:
     if form.preset not in presets.PRESETS:
         raise SettingError(f"There is no method {form.preset!r}. Choose from {listing(presets.PRESETS, 20)}.")
     found = [layers.labels_of(desk, scene.id) for scene in scenes]
-    if bare := [f"“{scene.name}”" for scene, layer in zip(scenes, found, strict=True) if not layer]:
+    if bare := [
+        f"“{scene.name}”"
+        for scene, layer in zip(scenes, found, strict=True)
+        if not (layer and layers.has_pixels(layer))
+    ]:
         raise LabelError(f"A model learns from labels, and there are none for {listing(bare, 3)}. Add some first.")
     labels, codes = [layer for layer in found if layer], {scene.area_code for scene in scenes}
     code = codes.pop() if len(codes) == 1 else ""
-    name = form.name or f"{code or scenes[0].name} model"
+    name = form.name or f"{code or scenes[0].name[:190]} model"
     order = form.model_dump() | {
         "name": name,
         "area_code": code,

@@ -154,7 +154,7 @@ class Confusion(Shown):
 
 
 class LabelCheck(Shown):
-    """Of the labels at `revision`. The worst come first. `accuracy` is a quick model's, on areas that it had not seen."""
+    """Of the labels at `revision`. The worst come first. `accuracy` is a quick model's, on areas it had not seen."""
 
     revision: int
     accuracy: float | None

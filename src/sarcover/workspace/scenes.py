@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 
 from sarcover.core.errors import InputError, SettingError
 from sarcover.sensors.metadata import polarisation
-from sarcover.workspace import catalogue, labels, layers, placement, stored, uploads
+from sarcover.workspace import catalogue, labels, layers, limits, placement, stored, uploads
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ConflictError
 from sarcover.workspace.forms import Placement, PlacementChange, PreviewDraft, SceneChange, SceneDraft
@@ -48,8 +48,6 @@ def publish(desk: Desk, done: Finished) -> Record:
     )
     _record_place(desk, scene, Placement(corners=draft.corners))
     layer = labels.keep(desk, scene, done.folder + stored.SECOND, found["labels"]) if found["labels"] else None
-    if layer:
-        layer.shared = draft.shared
     return {"scene_id": scene.id, "layer_id": layer and layer.id}
 
 
@@ -60,8 +58,10 @@ def edit(desk: Desk, scene: Scene, form: SceneChange) -> None:
         scene.bands = band_names(scene.bands, form.polarisations)
     for layer in _followers(desk, scene):
         layers.describe_like(layer, scene)
+        if form.shared and not desk.owns(layer):
+            labels.follow(desk, layer, scene)
         if desk.owns(layer) and layer.name.startswith(f"{old_name}: "):
-            layer.name = scene.name + layer.name.removeprefix(old_name)
+            layer.name = (scene.name + layer.name.removeprefix(old_name))[: limits.NAME_LETTERS]
 
 
 def band_names(names: Sequence[str], polarisations: Sequence[str | None]) -> list[str]:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from sarcover.io.raster_file import RasterFile
+from sarcover.io.stored import Stored
 from sarcover.rasters.classmap import LEGEND_TAG
 from sarcover.workspace.placement import as_grid
+from sarcover.workspace.studio.edited import Edited, Patches
 from sarcover.workspace.tables import Entry, Layer, Record, Scene
 
 SCENE, DISPLAY = "scene.tif", "display.tif"
@@ -27,11 +29,15 @@ def view(row: Scene | Layer) -> Record:
     """All that `opened` needs, as JSON."""
     shared = {"id": row.id, "name": row.name, "grid": row.grid, "by_hand": row.placed_by_hand}
     if isinstance(row, Layer):
-        return shared | {"file": file_of(row, CLASSES), "legend": row.legend}
+        revision = {"revision": row.revision} if row.kind == "labels" else {}
+        return shared | revision | {"file": row.folder and file_of(row, CLASSES), "legend": row.legend}
     return shared | {"file": file_of(row, SCENE), "bands": row.bands, "radar_band": row.radar_band}
 
 
-def opened(root: Path, view: Record) -> RasterFile:
+def opened(root: Path, view: Record, patches: Patches) -> Stored:
+    if "revision" in view:
+        base = RasterFile(root / view["file"], driver="GTiff") if view["file"] else None
+        return Edited(base, patches, view["legend"], as_grid(view["grid"]), view["name"])
     file = RasterFile(root / view["file"], driver="GTiff")
     file.name, file.grid, file.placed_by_points = view["name"], as_grid(view["grid"]), False
     # The request names the private files that this one was made from.

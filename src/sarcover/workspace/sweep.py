@@ -1,6 +1,7 @@
 """Clearing away what has run out, and the files that the catalogue no longer lists. Nothing else deletes a file."""
 
 import shutil
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
@@ -16,9 +17,12 @@ UPLOADS_KEPT, ANSWERS_KEPT, JOBS_KEPT = timedelta(days=7), timedelta(days=1), ti
 # One statement, so that a folder cannot slip between a running job and what it publishes.
 KEPT_FOLDERS = union(
     *(select(table.folder) for table in (Scene, LayerRevision, Model, Job)),
+    select(Scene.segments_folder),
     select(Job.attempt),
     select(Job.attempt + SECOND),
 )
+# What closes each cache of open files, since a deleted file keeps its room on the disk until it is closed.
+open_files: list[Callable[[], None]] = []
 
 
 def lock(home: Workspace, blocking: bool = True) -> FileLock:
@@ -60,6 +64,8 @@ def clear_files(home: Workspace, only: str | None = None) -> None:
 
 
 def _remove(paths: list[Path]) -> None:
+    for close in open_files if any(path.is_dir() and path.parent.name == "store" for path in paths) else ():
+        close()
     for path in paths:
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)

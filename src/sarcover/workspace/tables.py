@@ -179,6 +179,8 @@ class Scene(Drawn):
     facts: Mapped[Record]
     placement: Mapped[Record]
     placement_revision: Mapped[int]
+    segments_folder: Mapped[str | None]
+    segments_version: Mapped[int | None]
 
 
 class PlacementRevision(Row):
@@ -194,7 +196,7 @@ class Layer(Drawn):
 
     It repeats its scene's date and place, so that it can be shared without the scene, and outlive it. Each class in
     `legend` also has its `pixels` and its `original` name. Labels that lie on the ground have a `source`, from which
-    they are rasterised again.
+    they are rasterised again. Labels that were begun in the studio have no `folder`.
     """
 
     __tablename__, noun = "layers", "map or labels"
@@ -202,9 +204,12 @@ class Layer(Drawn):
     kind: Mapped[str]
     scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
     model_id: Mapped[str | None] = _link("models", "SET NULL")
+    edited_revision: Mapped[int]
     revision: Mapped[int]
     legend: Mapped[Record]
     source: Mapped[Record | None]
+    undo_to: Mapped[int | None]
+    redo_to: Mapped[int | None]
 
 
 class LayerRevision(Row):
@@ -218,7 +223,30 @@ class LayerRevision(Row):
     placed_by_hand: Mapped[bool]
     legend: Mapped[Record]
     source: Mapped[Record | None]
+    undo_to: Mapped[int | None]
+    redo_to: Mapped[int | None]
     notes: Mapped[list[Any]]
+
+
+class Patch(Row):
+    """The edits to one square of a layer, from the revision `since` up to, but not in, `until`."""
+
+    __tablename__ = "patches"
+    __table_args__ = (Index(None, "layer_id", "until"),)
+    layer_id: Mapped[str] = _link("layers", index=False)
+    top: Mapped[int]
+    left: Mapped[int]
+    since: Mapped[int]
+    until: Mapped[int | None]
+    content: Mapped[bytes]
+
+
+class CategoryTable(Owned):
+    """Which class each of a source's categories goes to."""
+
+    __tablename__, noun = "category_tables", "table"
+    name: Mapped[str]
+    assignments: Mapped[list[Any]]
 
 
 class Model(Entry):

@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 
 from sarcover.core.errors import InputError, OutputError, listing
 from sarcover.workspace import disk, limits
 from sarcover.workspace.access import Desk
-from sarcover.workspace.errors import ConflictError, TooLargeError, TooManyError
+from sarcover.workspace.errors import ConflictError, TooLargeError
 from sarcover.workspace.forms import Files, UploadDraft
 from sarcover.workspace.home import NO_ROOM, Workspace
 from sarcover.workspace.tables import Record, Upload, now
@@ -23,7 +23,7 @@ _TIFF, _TABLE = [".tif", ".tiff"], [".csv", ".tsv", ".txt"]
 VECTORS = [".gpkg", ".geojson", ".json", ".kml", ".kmz", ".fgb", ".zip"]
 SUFFIXES = {
     "image": [*_TIFF, ".png", ".jpg", ".jpeg", ".bmp", ".zip", ".h5"],
-    "labels": [*VECTORS, *_TIFF, ".png", ".bmp", *_TABLE],
+    "labels": [*VECTORS, ".osm", ".pbf", *_TIFF, ".png", ".bmp", *_TABLE],
     "legend": _TABLE,
     "dem": _TIFF,
     "area": VECTORS,
@@ -44,8 +44,9 @@ def begin(desk: Desk, draft: UploadDraft) -> Upload:
             f"{draft.name} has {draft.size / limits.GIGABYTE:,.1f} GB, and the limit is "
             f"{limits.UPLOAD_BYTES // limits.GIGABYTE} GB. Cut it to a smaller area."
         )
-    if desk.db.scalars(select(func.count()).select_from(own.subquery())).one() >= limits.WAITING_UPLOADS:
-        raise TooManyError(f"You have {limits.WAITING_UPLOADS} unused uploads, which is the limit. They go in a week.")
+    # The oldest make way. A job that was waiting for one says so.
+    for stale in desk.db.scalars(own.order_by(Upload.touched.desc()).offset(limits.WAITING_UPLOADS - 1)):
+        desk.db.delete(stale)
     _require_room(desk.home, draft.size)
     suffix = PurePosixPath(draft.name).suffix.lower()
     known = any(suffix in suffixes for suffixes in SUFFIXES.values())

@@ -70,8 +70,8 @@ def reset_password(site: Here, form: forms.Reset, response: Response) -> schemas
 def enter(site: Here, secret: str) -> RedirectResponse:
     """A one-time link that signs in."""
     try:
-        entered = accounts.enter(site.home, secret)
+        entered, page = accounts.enter(site.home, secret)
     except ForbiddenError:
         return RedirectResponse("/#/sign-in?expired", 303)
-    welcome(site, response := RedirectResponse("/", 303), entered)
+    welcome(site, response := RedirectResponse(page, 303), entered)
     return response

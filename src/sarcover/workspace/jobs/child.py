@@ -22,7 +22,9 @@ PACE_S = 0.2
 FAULT = "This job met a fault in sarcover. The server's log has the details: tell its administrator."
 
 
-def main(root: Path, scratch: Path, name: str, order: dict[str, Any], parent: Connection) -> None:
+def main(
+    root: Path, scratch: Path, name: str, order: dict[str, Any], patches: dict[str, Any], parent: Connection
+) -> None:
     """Do a job's work, sending progress and then a result or an error. This is the boundary: nothing else leaves it."""
     _settle(KINDS[name], scratch)
     from sarcover import engine
@@ -31,7 +33,7 @@ def main(root: Path, scratch: Path, name: str, order: dict[str, Any], parent: Co
     from sarcover.io.confinement import confine
     from sarcover.workspace.work.bench import Bench
 
-    bench, sent = Bench(root, scratch / OUTPUTS, order), 0.0
+    bench, sent = Bench(root, scratch / OUTPUTS, order, patches), 0.0
 
     def report(progress: engine.Progress) -> None:
         nonlocal sent
@@ -56,8 +58,9 @@ def main(root: Path, scratch: Path, name: str, order: dict[str, Any], parent: Co
 
 
 def _settle(kind: Kind, scratch: Path) -> None:
-    # Ctrl-C reaches the whole group, and it is for the worker to decide what becomes of the job.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and a service manager reach the whole group, and it is for the worker to decide what becomes of the job.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, signal.SIG_IGN)
     Thread(target=_die_with_parent, daemon=True).start()
     logging.getLogger("sarcover").addFilter(lambda record: False)
     os.chdir(scratch)

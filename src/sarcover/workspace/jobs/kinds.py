@@ -8,12 +8,18 @@ HOUR_S = 3600
 class Lane(NamedTuple):
     """A worker runs one job of a lane for each of up to `users` at once, so that nobody can hold the others up."""
 
+    name: str
     users: int
     limit_s: float
     niceness: int
 
 
-QUICK, FILES, LEARNING = Lane(4, 600, 2), Lane(2, 6 * HOUR_S, 10), Lane(2, 72 * HOUR_S, 15)
+QUICK = Lane("quick", 4, 600, 2)
+ADDING = Lane("adding", 2, 6 * HOUR_S, 10)
+EXPORTING = Lane("exporting", 2, 6 * HOUR_S, 10)
+SEGMENTING = Lane("segmenting", 2, 12 * HOUR_S, 10)
+CLASSIFYING = Lane("classifying", 2, 24 * HOUR_S, 12)
+TRAINING = Lane("training", 3, 72 * HOUR_S, 15)
 
 
 class Kind(NamedTuple):
@@ -34,12 +40,16 @@ KINDS = {
     "fit": Kind(QUICK, "learning:check_fit", parses=True, listed=False),
     "hectares": Kind(QUICK, "areas:hectares", listed=False),
     "zones": Kind(QUICK, "areas:read_zones", "zones:publish", parses=True),
-    "scene": Kind(FILES, "images:add_scene", "scenes:publish", parses=True),
-    "labels": Kind(FILES, "labelling:add_labels", "labels:publish", parses=True),
-    "rasterise": Kind(FILES, "labelling:rasterise_again", "labels:publish_again", parses=True),
-    "import": Kind(FILES, "learning:bring_in", "models:publish", parses=True),
-    "export": Kind(FILES, "exports:export"),
-    "train": Kind(LEARNING, "learning:train_model", "models:publish"),
-    "classify": Kind(LEARNING, "learning:classify", "models:publish_map"),
+    "scene": Kind(ADDING, "images:add_scene", "scenes:publish", parses=True),
+    "labels": Kind(ADDING, "labelling:add_labels", "labels:publish", parses=True),
+    "rasterise": Kind(ADDING, "labelling:add_labels", "labels:publish_again", parses=True),
+    "import": Kind(ADDING, "learning:bring_in", "models:publish", parses=True),
+    "export": Kind(EXPORTING, "exports:export"),
+    "segments": Kind(SEGMENTING, "studio:index_scene", "studio.opening:publish_segments", listed=False),
+    "categories": Kind(ADDING, "studio:list_categories", parses=True, listed=False),
+    "assign": Kind(ADDING, "studio:assign", "studio.imports:publish"),
+    "check": Kind(SEGMENTING, "studio:check", listed=False),
+    "train": Kind(TRAINING, "learning:train_model", "models:publish"),
+    "classify": Kind(CLASSIFYING, "learning:classify", "models:publish_map"),
 }
 LISTED = [name for name, kind in KINDS.items() if kind.listed]

@@ -52,6 +52,8 @@ def end(job: Job, status: str, error: str | None = None) -> None:
     """Its worker finds the lease gone at the next heartbeat, and can publish nothing."""
     job.status, job.error, job.finished = status, error, now()
     job.attempt, job.lease, job.step, job.progress = None, None, "", None
+    if job.kind == "categories":
+        job.order = job.order | {"vworld_key": None}
 
 
 def cancel(job: Job) -> None:

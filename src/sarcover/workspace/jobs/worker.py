@@ -6,7 +6,7 @@ import multiprocessing
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from threading import Event, Thread
@@ -18,6 +18,7 @@ from sarcover.workspace.home import NO_ROOM, Workspace
 from sarcover.workspace.jobs import child, leases
 from sarcover.workspace.jobs.kinds import KINDS
 from sarcover.workspace.jobs.leases import Lease
+from sarcover.workspace.studio import patches
 from sarcover.workspace.tables import Record
 
 LEASE_S, HEARTBEAT_S, POLL_S, SWEEP_S = 20.0, 0.5, 0.25, 60.0
@@ -51,7 +52,9 @@ class Worker:
             thread.join()
 
     def _loop(self) -> None:
-        self._context.Process(target=int, daemon=True).start()
+        # An empty process, so that the libraries are loaded before the first job comes. A real fault will show then.
+        with suppress(OSError, EOFError):
+            self._context.Process(target=int, daemon=True).start()
         swept = -SWEEP_S
         while not self._stopping.is_set():
             self.home.news.clear()
@@ -109,6 +112,10 @@ class Worker:
         except SarcoverError as error:
             return {"error": str(error)}
         except Exception as error:
+            # The process that children are forked from is stopped along with this one.
+            if self._stopping.wait(1):
+                leases.give_back(self.home, lease)
+                return None
             logger.exception("The job %s failed.", lease.job_id)
             return {"error": NO_ROOM if isinstance(error, OSError) else child.FAULT}
         return None
@@ -116,7 +123,7 @@ class Worker:
     def _watch(self, lease: Lease, scratch: Path) -> Record | None:
         """The child's last word, or None if it is no longer wanted."""
         reader, writer = self._context.Pipe(duplex=False)
-        arguments = self.home.root, scratch, lease.kind, lease.order, writer
+        arguments = self.home.root, scratch, lease.kind, lease.order, patches.for_order(self.home, lease.order), writer
         process = self._context.Process(target=child.main, args=arguments, daemon=True)
         process.start()
         writer.close()

@@ -6,10 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sarcover.core.errors import MismatchError, OutputError, SarcoverError
-from sarcover.io.raster_file import RasterFile
+from sarcover.io.stored import Stored
 from sarcover.workspace import stored
 from sarcover.workspace.home import NO_ROOM
 from sarcover.workspace.results import Choice, Question
+from sarcover.workspace.studio.edited import Patches
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import wording
 from sarcover.workspace.work.questions import QUESTIONS, checked
@@ -17,11 +18,12 @@ from sarcover.workspace.work.questions import QUESTIONS, checked
 
 @dataclass
 class Bench:
-    """Whatever is left in `out` is published."""
+    """Whatever is left in `out` is published. `patches` are the edits of each layer in the order."""
 
     root: Path
     out: Path
     order: Record
+    patches: dict[str, Patches]
     questions: dict[str, Question] = field(default_factory=dict)
 
     def paths(self, role: str) -> list[Path]:
@@ -34,8 +36,8 @@ class Bench:
         """What the user calls the file."""
         return self.order["files"][role][0]["name"]
 
-    def opened(self, view: Record) -> RasterFile:
-        return stored.opened(self.root, view)
+    def opened(self, view: Record) -> Stored:
+        return stored.opened(self.root, view, self.patches.get(view["id"], {}))
 
     def options(self, about: str) -> dict[str, Any]:
         return checked(self.order["answers"], about)

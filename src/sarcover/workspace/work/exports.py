@@ -10,12 +10,13 @@ from sarcover.core.errors import LabelError
 from sarcover.core.notes import collect_notes, note, without_notes
 from sarcover.io import tables
 from sarcover.labels.maps import read_map
+from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
-from sarcover.rasters.classmap import ClassMap
 from sarcover.sensors.image import read_scene
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work.areas import summary
 from sarcover.workspace.work.bench import Bench
+from sarcover.workspace.work.matching import matched
 
 BY_HAND = "The image was placed by hand, so its position and hectares are approximate."
 
@@ -37,7 +38,13 @@ def export(bench: Bench) -> Record:
     elif order["format"] == "report":
         _report(bench, path)
     else:
-        read_map(bench.opened(order["layer"])).write(path, tags=tags)
+        classes = read_map(bench.opened(order["layer"]))
+        if order["format"] == "csv" and min(classes.legend.ids) < 0:
+            raise LabelError(f"A CSV grid cannot hold the class id {min(classes.legend.ids)}. Export a GeoTIFF.")
+        if (predicted := classes.predicted) and order["format"] == "csv" and not order["with_predicted"]:
+            note("A CSV grid cannot mark accepted predictions, so they were left out.")
+            classes = classes.where(lambda window: ~predicted(window))
+        classes.write(path, tags=tags)
     return {"file": path.name, "name": order["download"]}
 
 
@@ -49,7 +56,9 @@ def _report(bench: Bench, path: Path) -> None:
     with collect_notes() as notes:
         if order["labels"]:
             try:
-                mapped, labels = align(mapped, _labels_for(bench, mapped))
+                view = matched([order["layer"], order["labels"]])[1]
+                view["legend"]["by_name"] = False
+                mapped, labels = align(mapped, read_labels(bench.opened(view), mapped.grid))
                 accuracy = _with_caution(score(mapped, labels), order)
             except LabelError as error:
                 note(f"The map could not be tested against the scene's labels. {error}")
@@ -57,20 +66,6 @@ def _report(bench: Bench, path: Path) -> None:
             note(f"In training, the model was right on {order['held_out']:.1%} of ground that it had not seen.")
         model = Model.load(bench.root / order["model"]) if order["model"] else None
         write_report(path, accuracy, [Panel(scene, labels, mapped)], model, notes)
-
-
-def _labels_for(bench: Bench, mapped: ClassMap) -> ClassMap:
-    """Classes that are matched by name must still match after either legend has been edited."""
-    view = bench.order["labels"]
-    names = {
-        entry[key]: entry["name"] for key in ("original", "name") for entry in bench.order["layer"]["legend"]["classes"]
-    }
-    classes = [
-        entry | {"name": names.get(entry["name"]) or names.get(entry["original"]) or entry["name"]}
-        for entry in view["legend"]["classes"]
-    ]
-    labels = read_map(bench.opened(view | {"legend": view["legend"] | {"classes": classes}}))
-    return labels if labels.grid == mapped.grid else labels.on(mapped.grid)
 
 
 def _with_caution(accuracy: Report, order: Record) -> Report:

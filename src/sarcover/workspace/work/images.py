@@ -38,7 +38,7 @@ class Image:
             screening.archive(self.path)
         elif self.path.suffix not in (".zip", ".h5"):
             screening.raster(self.path)
-        self.product, self.scene = find_product(self.path), None
+        self.product, self.scene, self.are_counts = find_product(self.path), None, False
         if self.product:
             self.grid, self.found = self._plan_product()
         elif is_zip(self.path) or self.path.suffix in (".zip", ".h5"):
@@ -75,6 +75,9 @@ class Image:
         if polarisations == [None] and len(file.bands) == 1:
             stated = " ".join(value for key, value in (file.tags | file.bands[0].tags).items() if "polari" in key)
             polarisations = [metadata.polarisation(stated) or metadata.polarisation(bench.name("image"))]
+        polarisations = [None if polarisations.count(name) > 1 else name for name in polarisations]
+        # Whole numbers with no scale are the sensor's counts, whose dB mean nothing by themselves.
+        self.are_counts = scene.units == "amplitude" and file.dtype.kind != "f" and not file.bands[0].is_scaled
         return scene, self._described(scene.grid, scene.raster.names, polarisations, file.tags | {**scene.raster.tags})
 
     def _plan_product(self) -> tuple[Grid, ImagePreview]:
@@ -143,7 +146,8 @@ def add_scene(bench: Bench) -> Record:
         display.write(scene, bench.out / stored.DISPLAY)
     facts = {
         **found.model_dump(include={"height", "width", "has_georeference", "mission"}),
-        "calibrated": scene.bands[0].quantity != "picture",
+        "is_picture": scene.bands[0].quantity == "picture",
+        "calibrated": scene.bands[0].quantity != "picture" and not image.are_counts,
     }
     return {
         **found.model_dump(mode="json", include={"date", "radar_band"}),

@@ -1,35 +1,51 @@
 """An uploaded label file, to classes on a scene's pixels."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sarcover.core.errors import LabelError, OutputError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
-from sarcover.core.notes import collect_notes
+from sarcover.core.notes import collect_notes, without_notes
 from sarcover.io import tables
+from sarcover.io.raster_file import RasterFile
 from sarcover.io.vector_file import Layer, is_vector
 from sarcover.labels.fields import choose_field, choose_layer
 from sarcover.labels.legends import read_legend
 from sarcover.labels.reading import read_labels
-from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.workspace import limits, placement, stored
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.home import NO_ROOM
+from sarcover.workspace.studio import legends
+from sarcover.workspace.studio.edited import Edited
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import screening
 from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.questions import QUESTIONS
 
 
+def _with_predictions(path: Path, grid: Grid, **options: Any) -> ClassMap:
+    """An export that comes back keeps its accepted predictions, and their marks."""
+    given = read_labels(path, grid, **options)
+    if not given.omits_predictions:
+        return given
+    with without_notes():
+        whole = read_labels(path, grid, predicted=True, **options)
+    whole.predicted = lambda window: (whole.read(window) != NO_CLASS) & (given.read(window) == NO_CLASS)
+    return whole
+
+
 class Labels(NamedTuple):
     classes: ClassMap
     counts: list[int]
     on_ground: bool
+    zero_dropped: bool
 
 
-def read(bench: Bench, own: Grid, placed: Grid) -> Labels:
+def read(bench: Bench, own: Grid, placed: Grid, reader: Callable[..., ClassMap] = _with_predictions) -> Labels:
     """Labels for an image whose file lies on `own`, and which has been put on `placed`."""
     path, is_placed = bench.path("labels"), bool(placement.footprint(placed))
     for key in "unlabelled", "presence", "encoding", *([] if bench.paths("legend") else ["legend"]):
@@ -48,17 +64,27 @@ def read(bench: Bench, own: Grid, placed: Grid) -> Labels:
         bench.ask("anchor", found=QUESTIONS["anchor"].choices["ground" if on_ground else "image"])
         on_ground = anchor == "ground" if anchor else on_ground
     try:
-        classes = read_labels(path, placed if on_ground else own, **options)
+        classes = reader(path, placed if on_ground else own, **options)
     except LabelError as error:
+        if "layer" in bench.order and "do not overlap" in str(error):
+            raise LabelError(
+                "The image has been moved off its labels, which stay on the ground. Move it back."
+            ) from error
         if has_crs and not is_placed and "do not overlap" in str(error):
             raise LabelError(
                 f"{path.name} lies on the ground, but the image has no place there yet. Type the image's corners."
             ) from error
         raise
-    require_few_classes(classes.legend, path.name)
+    with collect_notes() as notes:
+        zero_dropped = any("so 0 was taken as unlabelled" in text for text in notes)
     if not (counts := classes.counts()).any():
+        if zero_dropped:
+            raise LabelError(
+                f"Every pixel of {path.name} is 0, which was taken as unlabelled. "
+                f"If it is a class, give --unlabelled none."
+            )
         raise LabelError(f"{path.name} gives no pixel of the image a class. Check --unlabelled, --field and --legend.")
-    return Labels(classes, counts.tolist(), on_ground)
+    return Labels(classes, counts.tolist(), on_ground, zero_dropped)
 
 
 def ask_about_shapes(bench: Bench, layers: list[Layer], options: dict[str, Any]) -> Layer:
@@ -99,27 +125,41 @@ def legend_record(legend: Legend, counts: list[int]) -> Record:
     return record
 
 
-def store(bench: Bench, folder: Path, own: Grid, placed: Grid, by_hand: bool, keep_source: bool = True) -> Record:
+def store(bench: Bench, folder: Path, own: Grid, placed: Grid, by_hand: bool) -> Record:
+    """Read labels, and write them in a folder. Those that a layer has already keep its ids, and its edits on top."""
     with collect_notes() as notes:
         before, labels = len(notes), read(bench, own, placed)
-    labels.classes.write(folder / stored.CLASSES)
-    columns = {
-        "legend": legend_record(labels.classes.legend, labels.counts),
-        "grid": placement.as_text(placed),
-        "placed_by_hand": by_hand,
-        "notes": notes[before:],
-    }
-    source = _keep_source(bench, folder) if labels.on_ground and keep_source else None
+    layer, classes = bench.order.get("layer"), labels.classes
+    legend = legend_record(classes.legend, labels.counts) | {"zero_dropped": labels.zero_dropped}
+    if layer:
+        legend, classes = _in_ids_of(layer["legend"], classes)
+    require_few_classes(Legend.from_json(legend), bench.name("labels"))
+    classes.write(folder / stored.CLASSES)
+    if layer or classes.predicted:
+        patches = bench.patches.get(layer["id"], {}) if layer else {}
+        legend = Edited(RasterFile(folder / stored.CLASSES), patches, legend, placed).recounted()
+    columns = {"legend": legend, "grid": placement.as_text(placed), "placed_by_hand": by_hand, "notes": notes[before:]}
+    source = _keep_source(bench, folder) if labels.on_ground and not layer else None
     return {"name": bench.name("labels"), "columns": columns, "source": source}
 
 
-def add_labels(bench: Bench, keep_source: bool = True) -> Record:
+def add_labels(bench: Bench) -> Record:
     scene, own = bench.order["scene"], placement.as_grid(bench.order["own_grid"])
-    return store(bench, bench.out, own, placement.as_grid(scene["grid"]), scene["by_hand"], keep_source)
+    return store(bench, bench.out, own, placement.as_grid(scene["grid"]), scene["by_hand"])
 
 
-def rasterise_again(bench: Bench) -> Record:
-    return add_labels(bench, keep_source=False)
+def _in_ids_of(legend: Record, classes: ClassMap) -> tuple[Record, ClassMap]:
+    """Ids that are made up for text labels change with the classes that fall on the image, so names are matched."""
+    ids = {entry["original"]: entry["id"] for entry in (*legend["classes"], *legend.get("merged", ()))}
+    for entry in classes.legend:
+        if entry.name not in ids:
+            legend, ids[entry.name] = legends.added(
+                legend, entry.name, entry.colour, None if entry.is_named else entry.id
+            )
+    own = Legend.of({ids[entry.name]: entry.name for entry in classes.legend})
+    recoded = classes.recoded(own, [own.ids.index(ids[name]) for name in classes.legend.names])
+    recoded.predicted = classes.predicted
+    return legend, recoded
 
 
 def _keep_source(bench: Bench, folder: Path) -> Record:

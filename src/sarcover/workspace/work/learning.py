@@ -1,8 +1,10 @@
 """Training, importing, checking and applying models."""
 
+import re
+
 from sarcover.assess.report import write_report
 from sarcover.assess.validation import Validation
-from sarcover.core.errors import InputError, SarcoverError
+from sarcover.core.errors import InputError, MismatchError, SarcoverError
 from sarcover.core.notes import collect_notes, note, without_notes
 from sarcover.io.package import is_zip
 from sarcover.labels.maps import read_map
@@ -12,7 +14,7 @@ from sarcover.tasks import predict, train
 from sarcover.workspace import models, presets, stored
 from sarcover.workspace.results import Fit
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import screening
+from sarcover.workspace.work import matching, screening
 from sarcover.workspace.work.bench import Bench, can_force
 from sarcover.workspace.work.labelling import legend_record, require_few_classes
 
@@ -23,7 +25,7 @@ def train_model(bench: Bench) -> Record:
         note("A scene was placed by hand, so its pixel size and hectares are approximate.")
     request = train.Train(
         scenes=tuple(map(bench.opened, order["scenes"])),
-        labels=tuple(map(bench.opened, order["labels"])),
+        labels=tuple(map(bench.opened, matching.for_training(order["labels"], order["force"]))),
         preset=order["preset"],
         max_minutes=order["minutes"] if presets.PRESETS[order["preset"]].is_network else None,
         validation=Validation(folds=order["folds"]),
@@ -32,7 +34,13 @@ def train_model(bench: Bench) -> Record:
         report=out / stored.REPORT,
         bare_report=out / stored.BARE_REPORT,
     )
-    accuracy = models.accuracy_in(train.run(request).data)
+    try:
+        accuracy = models.accuracy_in(train.run(request).data)
+    except MismatchError as error:
+        # There is no model yet: a scene is judged by the others.
+        cause = re.sub(r"the model('s training data)?", "another scene", str(error).partition(". ")[0])
+        advice = " --force goes ahead all the same." * can_force(error)
+        raise MismatchError(f"These scenes do not go together. {cause.replace(' needs ', ' has ')}.{advice}") from error
     return _kept(bench, Model.load(out / stored.MODEL)) | {"accuracy": accuracy}
 
 

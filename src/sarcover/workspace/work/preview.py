@@ -45,7 +45,8 @@ def _fill(bench: Bench, shown: results.Preview) -> None:
         placed = image.placed
         shown.image.footprint, shown.image.pixel_size_m = placement.footprint(placed), placed.pixel_size_m
     if bench.paths("labels"):
-        classes, counts, on_ground = labelling.read(bench, own, placed)
+        classes, counts, on_ground, _ = labelling.read(bench, own, placed)
+        labelling.require_few_classes(classes.legend, bench.name("labels"))
         shown.labels = results.LabelsPreview(
             classes=labelling.legend_record(classes.legend, counts)["classes"],
             unlabelled_pixels=own.height * own.width - sum(counts),

@@ -18,6 +18,8 @@ _REWRITES = [
     (r"(--(?:unlabelled|nodata|legend)) none", r"\1 as “none”"),
     (r"--preset ([a-z-]+)", lambda match: f"the method “{title_of(match[1])}”"),
     (r", or give --set block_px=\S+?(?=,)", ""),
+    (r"Name its code page with --encoding, such as [^.]*", "Choose the --encoding, or save it as UTF-8"),
+    (r"Its fields: none\. Choose one with --field, or use", "It has no fields. Give"),
     (r"Raise --max-minutes", "Give it more minutes"),
     (r"made by `sarcover train`", "that was downloaded from sarcover"),
     (r"(, in| to) the folder that TMPDIR names", ""),

@@ -29,6 +29,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("users_by_key"), "users", ["key"], unique=True)
     op.create_table(
+        "category_tables",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created", sa.DateTime(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("assignments", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("owner_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["users.id"], name=op.f("category_tables_owner_id_link"), ondelete="RESTRICT"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("category_tables_key")),
+    )
+    op.create_table(
         "credentials",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("created", sa.DateTime(), nullable=False),
@@ -99,6 +111,8 @@ def upgrade() -> None:
         sa.Column("facts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("placement", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("placement_revision", sa.BigInteger(), nullable=False),
+        sa.Column("segments_folder", sa.Text(), nullable=True),
+        sa.Column("segments_version", sa.BigInteger(), nullable=True),
         sa.Column("grid", sa.Text(), nullable=False),
         sa.Column("footprint", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("west", sa.Double(), nullable=True),
@@ -176,9 +190,12 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("scene_id", sa.Text(), nullable=True),
         sa.Column("model_id", sa.Text(), nullable=True),
+        sa.Column("edited_revision", sa.BigInteger(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("legend", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("source", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("undo_to", sa.BigInteger(), nullable=True),
+        sa.Column("redo_to", sa.BigInteger(), nullable=True),
         sa.Column("grid", sa.Text(), nullable=False),
         sa.Column("footprint", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("west", sa.Double(), nullable=True),
@@ -252,6 +269,8 @@ def upgrade() -> None:
         sa.Column("placed_by_hand", sa.Boolean(), nullable=False),
         sa.Column("legend", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("source", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("undo_to", sa.BigInteger(), nullable=True),
+        sa.Column("redo_to", sa.BigInteger(), nullable=True),
         sa.Column("notes", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["layer_id"], ["layers.id"], name=op.f("layer_revisions_layer_id_link"), ondelete="CASCADE"
@@ -261,3 +280,17 @@ def upgrade() -> None:
     op.create_index(
         op.f("layer_revisions_by_layer_id_revision"), "layer_revisions", ["layer_id", "revision"], unique=True
     )
+    op.create_table(
+        "patches",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created", sa.DateTime(), nullable=False),
+        sa.Column("layer_id", sa.Text(), nullable=False),
+        sa.Column("top", sa.BigInteger(), nullable=False),
+        sa.Column("left", sa.BigInteger(), nullable=False),
+        sa.Column("since", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.BigInteger(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["layer_id"], ["layers.id"], name=op.f("patches_layer_id_link"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("patches_key")),
+    )
+    op.create_index(op.f("patches_by_layer_id_until"), "patches", ["layer_id", "until"], unique=False)

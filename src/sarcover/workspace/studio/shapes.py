@@ -1,0 +1,78 @@
+"""From what the user drew or clicked to pixels, and from a segment to its outline."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from sarcover.core.earth import unwrapped
+from sarcover.core.errors import InputError
+from sarcover.core.grid import LONLAT, Grid
+from sarcover.core.window import Window
+from sarcover.io.polygons import trace
+from sarcover.rasters.burning import Shapes
+from sarcover.workspace import pictures
+from sarcover.workspace.home import Workspace
+from sarcover.workspace.results import Ring
+from sarcover.workspace.studio import assistant
+from sarcover.workspace.studio.forms import Brush, Polygon, Segment
+from sarcover.workspace.studio.opening import Easel
+
+
+class Area(NamedTuple):
+    """`mask` gives the area's pixels in any part of `box`."""
+
+    box: Window
+    mask: Callable[[Window], np.ndarray]
+
+
+def area_of(home: Workspace, easel: Easel, shape: Brush | Polygon | Segment) -> Area | None:
+    """None where it misses the image."""
+    if isinstance(shape, Segment):
+        pixel = pictures.pixel_at(easel.grid, *shape.point)
+        return pixel and segment_at(home, easel, pixel.row, pixel.col, shape.level)
+    lon, lat = np.array(shape.points).T
+    rows, cols = easel.grid.to_pixel(lon, lat, LONLAT)
+    if not (np.abs([rows, cols]) < 1e8).all():
+        raise InputError("That reaches too far from the image. Zoom in, and draw it again.")
+    points = np.column_stack([cols, rows])
+    if isinstance(shape, Polygon):
+        parts = [shapely.make_valid(shapely.Polygon(points), method="structure", keep_collapsed=False)]
+    else:
+        line = shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
+        parts = [line.buffer(shape.radius_px, quad_segs=32), line]
+    if parts[0].is_empty:
+        return None
+    left, top, right, bottom = np.floor(parts[0].bounds)
+    box, shapes = (
+        Window.around(np.array([top, bottom]), np.array([left, right])).clip(easel.grid.window),
+        Shapes(np.array(parts)),
+    )
+    return Area(box, lambda window: shapes.last(window) >= 0) if min(box.shape) else None
+
+
+def segment_at(home: Workspace, easel: Easel, row: int, col: int, level: int) -> Area | None:
+    index = assistant.index_of(home, easel)
+    if (found := index.segment_at(row, col, min(level, index.levels - 1))) is None:
+        return None
+    box, mask = found
+    return Area(box, lambda window: mask[window.within(box)])
+
+
+def outline(area: Area | None, grid: Grid) -> tuple[list[list[Ring]], int]:
+    """Its polygons in degrees, and its number of pixels."""
+    if area is None:
+        return [], 0
+    mask = area.mask(area.box)
+    polygons = shapely.transform(
+        trace(area.box, mask.astype(np.int16) - 1)[0], lambda xy: in_degrees(grid, xy[:, 1], xy[:, 0])
+    )
+    rings = [[shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(polygon)] for polygon in polygons]
+    return rings, int(mask.sum())
+
+
+def in_degrees(grid: Grid, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+    """Pixel coordinates as rows of longitude and latitude, which stay together across the antimeridian."""
+    lon, lat = grid.to_world(rows, cols, LONLAT)
+    return np.column_stack([unwrapped(lon, lon[0]), lat]).round(8)

@@ -1,0 +1,138 @@
+"""The studio's slower work: segments, a source's categories, the labels that they give, and the check."""
+
+from typing import Any
+
+import numpy as np
+
+from sarcover.core.errors import LabelError, SarcoverError
+from sarcover.core.grid import Grid
+from sarcover.core.legend import Legend
+from sarcover.core.notes import without_notes
+from sarcover.core.window import Window
+from sarcover.io.raster_file import RasterFile
+from sarcover.labels.categories import read_categories, suggest
+from sarcover.labels.maps import read_map
+from sarcover.labels.reading import read_labels
+from sarcover.labels.vworld import fetch_parcels
+from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap
+from sarcover.sensors.image import read_scene
+from sarcover.studio import index
+from sarcover.studio.check import check_labels
+from sarcover.workspace import placement, results, stored
+from sarcover.workspace.studio import legends
+from sarcover.workspace.studio.edited import Edited
+from sarcover.workspace.studio.shapes import in_degrees
+from sarcover.workspace.tables import Record
+from sarcover.workspace.work import labelling
+from sarcover.workspace.work.bench import Bench
+
+MOST_DISPUTES = 200
+
+
+def index_scene(bench: Bench) -> Record:
+    with without_notes():
+        index.build_index(read_scene(bench.opened(bench.order["scene"])), bench.out)
+    return {"version": index.VERSION}
+
+
+def list_categories(bench: Bench) -> Record:
+    found, problem = results.Categories(), None
+    try:
+        categories, found.predicted = _categories(bench)
+        counts, known = categories.write(bench.out / stored.CLASSES), Legend.from_json(bench.order["classes"])
+        if not counts.any():
+            raise LabelError(f"{bench.order['name']} has nothing on the image.")
+        suggested = suggest(categories, known if len(known) else None)
+        found.scheme = suggested.scheme
+        found.categories = [
+            results.Category(**row._asdict(), pixels=count)
+            for row, count in zip(suggested.rows, counts.tolist(), strict=True)
+        ]
+    except SarcoverError as error:
+        problem, found.problem = error, bench.plain(error)
+    found.questions = [question for question in bench.asked(problem) if question.key not in ("legend", "anchor")]
+    return {"categories": found.model_dump()}
+
+
+def _categories(bench: Bench) -> tuple[ClassMap, bool]:
+    """With whether they are a model's predictions."""
+    order, placed = bench.order, placement.as_grid(bench.order["scene"]["grid"])
+    if order["vworld_key"]:
+        return read_categories(fetch_parcels(placed, order["vworld_key"]), placed), False
+    if order["source"]:
+        return read_categories(bench.opened(order["source"]), placed), "revision" not in order["source"]
+    classes = labelling.read(bench, placement.as_grid(order["own_grid"]), placed, read_categories).classes
+    path = bench.path("labels")
+    return classes, path.suffix in (".tif", ".tiff") and MODEL_TAG in RasterFile(path).tags
+
+
+class _Combined(ClassMap):
+    """A source's classes, and the labels that there were. Both are under one legend."""
+
+    def __init__(self, source: ClassMap, is_predicted: bool, earlier: Edited, mode: str) -> None:
+        self.source, self.is_predicted, self.earlier, self.mode = source, is_predicted, earlier, mode
+        self.grid, self.legend = earlier.grid, source.legend
+        if is_predicted or earlier.predicted:
+            self.predicted = lambda window: self._both(window)[1]
+
+    def read(self, window: Window) -> np.ndarray:
+        return self._both(window)[0]
+
+    def _both(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        new, (old, predicted) = self.source.read(window), self.earlier.classes(window)
+        taken = (new != NO_CLASS) & ((old == NO_CLASS) | (self.mode == "cover"))
+        return np.where(taken, new, old), np.where(taken, self.is_predicted, predicted)
+
+
+def assign(bench: Bench) -> Record:
+    order, grid = bench.order, placement.as_grid(bench.order["scene"]["grid"])
+    layer = order["layer"] if order["mode"] != "replace" else None
+    legend, given, ids = (
+        layer["legend"] if layer else legends.EMPTY,
+        {row["code"]: row for row in order["assignments"]},
+        [],
+    )
+    for category in order["found"]["categories"]:
+        row, id = given.get(category["code"], {}), None
+        if known := row.get("name") and legends.named(legend, row["name"]):
+            id = known["id"]
+        elif row.get("name"):
+            legend, id = legends.added(legend, row["name"], row["colour"])
+        ids.append(id)
+    own = Legend.from_json(legend)
+    source = read_map(bench.root / order["categories"]).recoded(
+        own, [NO_CLASS if id is None else own.ids.index(id) for id in ids]
+    )
+    earlier: Any = bench.opened(layer | {"legend": legend}) if layer else Edited(None, {}, legend, grid)
+    _Combined(source, order["found"]["predicted"], earlier, order["mode"]).write(path := bench.out / stored.CLASSES)
+    return {"legend": Edited(RasterFile(path), {}, legend, grid).recounted()}
+
+
+def check(bench: Bench) -> Record:
+    view, grid = bench.order["layer"], Grid.from_json(bench.order["grid"])
+    labels = read_labels(file := bench.opened(view), file.grid)
+    found, ids = check_labels(index.SegmentIndex(bench.root / bench.order["segments"]), labels), labels.legend.ids
+
+    def dispute(entry: Any) -> results.Dispute:
+        box = entry.window
+        rows = np.array([entry.row + 0.5, box.row, box.row, box.bottom, box.bottom])
+        places = in_degrees(grid, rows, np.array([entry.col + 0.5, box.col, box.right, box.col, box.right]))
+        where = {"point": places[0].tolist(), "bounds": placement.bounds_of(places.tolist())}
+        return results.Dispute(
+            class_id=ids[entry.position], other_id=ids[entry.other], doubt=entry.doubt, pixels=entry.pixels, **where
+        )
+
+    confusions = [
+        results.Confusion(
+            class_id=ids[entry.position],
+            other_id=ids[entry.other],
+            share=entry.share,
+            merged_accuracy=entry.merged_accuracy,
+        )
+        for entry in found.confusions
+    ]
+    disputes = [*map(dispute, found.disputes[:MOST_DISPUTES])]
+    shown = results.LabelCheck(
+        revision=view["revision"], accuracy=found.accuracy, areas=found.areas, disputes=disputes, confusions=confusions
+    )
+    return {"check": shown.model_dump()}

@@ -1,0 +1,71 @@
+"""Starting from what exists."""
+
+import numpy as np
+
+from tests.samples import half_polygons, halves
+from tests.web.easel import Easel
+from tests.web.places import csv_grid, picture
+
+
+def test_urban_atlas_comes_with_a_filled_table_and_can_fill_cover_or_replace(owner, tmp_path, base_scene):
+    half_polygons(code_2018=["50000", "11100"]).to_file(tmp_path / "atlas.gpkg")
+    easel = Easel(owner, owner.add_scene(base_scene), wait=False).add("Lake", "Meadow")
+    easel.paint(2, easel.box(0, 0, 8, 64))
+    job, found = easel.categories(files=owner.files(labels=tmp_path / "atlas.gpkg"))
+    table = {row["code"]: row["class_name"] for row in found["categories"]}
+    assert (found["scheme"], table["50000"], [row["pixels"] for row in found["categories"]]) == (
+        "Urban Atlas",
+        "Lake",
+        [2048] * 2,
+    )
+
+    expected = halves(left=1, right=3)
+    expected[:8] = 2
+    assert [own["name"] for own in easel.bring_in(job, table | {"11100": "Town"})["classes"]] == [
+        "Lake",
+        "Meadow",
+        "Town",
+    ]
+    assert np.array_equal(easel.pixels(tmp_path)[0], expected)
+    easel.bring_in(job, {"11100": "lake", "50000": None}, "cover")
+    expected[:, 32:] = 1
+    assert np.array_equal(easel.pixels(tmp_path)[0], expected)
+    assert [own["name"] for own in easel.bring_in(job, {"11100": "Built"}, "replace")["classes"]] == ["Built"]
+    assert np.array_equal(easel.pixels(tmp_path)[0], halves(left=0, right=1))
+    easel.change("undo")
+    assert np.array_equal(easel.pixels(tmp_path)[0], expected)
+
+
+def test_a_predicted_map_counts_as_accepted_predictions_also_from_a_file(owner, tmp_path):
+    scene = owner.add_scene(picture(tmp_path / "a.png"), csv_grid(tmp_path / "a.csv"))
+    layer = owner.classify(owner.train(scene), scene)
+    easel = Easel(owner, scene, wait=False)
+    easel.change("edits", action="erase", shape=easel.box(0, 0, 10, 64))
+    for source in (
+        {"files": owner.files(labels=owner.export(layer, "geotiff", tmp_path / "map.tif"))},
+        {"layer_id": layer["id"]},
+    ):
+        job, found = easel.categories(**source)
+        assert found["predicted"]
+    easel.bring_in(job, {row["code"]: row["class_name"] for row in found["categories"]})
+    ids, predicted = easel.pixels(tmp_path)
+    assert (ids.all(), predicted[:10].all(), predicted[10:].any()) == (True, True, False)
+
+    easel.bring_in(job, {"1": "a", "2": "b"}, "replace")
+    model = owner.train(scene, folds=2)
+    assert (model["accuracy"], any("not measured" in text for text in model["notes"])) == (None, True)
+
+
+def test_an_unclear_source_asks_and_a_table_can_be_saved(owner, tmp_path, base_scene):
+    half_polygons(cover=["water", "town"], landuse=["park", "homes"]).to_file(tmp_path / "a.gpkg")
+    easel, files = Easel(owner, owner.add_scene(base_scene), wait=False), owner.files(labels=tmp_path / "a.gpkg")
+    job, found = easel.categories(files=files)
+    assert [one["key"] for one in found["questions"] if one["needed"]] == ["field"]
+    owner.refused(409, "POST", f"{easel.address}/imports", {"revision": 0, "job_id": job, "assignments": []})
+    assert [row["code"] for row in easel.categories(files=files, answers={"field": "landuse"})[1]["categories"]] == [
+        "homes",
+        "park",
+    ]
+    for name in "Town", "Houses":
+        owner.ok("PUT", "/tables", {"name": "Ours", "assignments": [{"code": "homes", "name": name}]})
+    assert [table["assignments"][0]["name"] for table in owner.ok("GET", "/tables")] == ["Houses"]
