@@ -9,16 +9,23 @@ from sarcover import engine
 from sarcover.core.errors import LabelError
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import ClassMap
-from sarcover.studio.areas import find_areas
+from sarcover.studio.areas import Overlaps, find_areas
 from sarcover.studio.boxes import as_window, enclose
 from sarcover.studio.index import SegmentIndex
-from sarcover.studio.learning import Classifier
+from sarcover.studio.learning import Classifier, choose_examples, shares
 
-FOLDS, MOST_EXAMPLES, LEAST_SHARE = 5, 4000, 0.1
+FOLDS, BATCH = 10, 2**16
+# Doubt is halved for a part of the first size, and for a stretch of the second inside a part that passes as a whole.
+SMALL_PART_PX, SMALL_STRETCH_PX = 30, 500
+STRETCH_LEVEL = 1
+LEAST_DOUBT, LEAST_SHARE = 0.05, 0.1
 
 
 class Dispute(NamedTuple):
-    """An area labelled `position` that looks like `other`, and a pixel in it. `doubt` runs from 0 to 1."""
+    """Ground labelled `position` that looks like `other`: its size, a pixel in it and its box.
+
+    `doubt` runs from 0 to 1. It is the other class's lead in the model's votes, lessened for small ground.
+    """
 
     position: int
     other: int
@@ -48,34 +55,70 @@ class Check(NamedTuple):
 
 
 def check_labels(index: SegmentIndex, labels: ClassMap) -> Check:
-    found, count = find_areas(index, labels), len(labels.legend)
-    if (present := len(np.unique(found.positions))) < 2:
+    """Judge each connected area of one class by a model that saw neither it nor any segment that it touches.
+
+    An area is not tested where that model has no example of its class, or none of another.
+    """
+    if labels.grid.window != index.extent:
+        raise LabelError(f"The labels are {labels.grid.shape} pixels and the scene {index.extent.shape}.")
+    found, classes = find_areas(index, labels), len(labels.legend)
+    if (present := np.count_nonzero(np.bincount(found.positions))) < 2:
         raise LabelError(f"The check needs labels of two classes or more, and there are {present}. Label some more.")
-    classes = found.positions[np.unique(found.areas, return_index=True)[1]]
-    folds = np.argsort(np.argsort(classes, kind="stable")) % FOLDS
-    votes, matrix = np.zeros((len(classes), count)), np.zeros((count, count))
-    for fold in range(FOLDS):
-        engine.current().check()
-        held = folds[found.areas] == fold
-        seen = np.flatnonzero(~np.isin(found.ids, found.ids[held]))
-        seen = seen[:: len(seen) // MOST_EXAMPLES + 1]
-        held &= np.isin(found.positions, found.positions[seen])
-        if held.any() and len(np.unique(found.positions[seen])) > 1:
-            table = index.features[:, found.ids[seen]]
-            model = Classifier(table, found.positions[seen], found.pixels[seen].astype(float), count)
-            chances = model.probabilities(index.features[:, found.ids[held]])
-            np.add.at(votes, found.areas[held], (chances * found.pixels[held]).T)
-            np.add.at(matrix, (found.positions[held], chances.argmax(axis=0)), found.pixels[held])
+    areas, folds = int(found.areas.max()) + 1, _folds(found)
+    matrix, disputes = np.zeros((classes, classes)), []
+    for own_matrix, own_disputes in engine.run(
+        lambda fold: _judge(index, found, folds == fold, classes), np.unique(folds), "Checking labels"
+    ):
+        matrix += own_matrix
+        disputes += own_disputes
     if not matrix.any():
-        return Check(None, len(classes), [], [])
-    boxes, disputes = enclose(found.boxes, found.areas, len(classes)), []
-    for area in np.flatnonzero(votes.any(axis=1) & (votes.argmax(axis=1) != classes)):
-        rows, own = np.flatnonzero(found.areas == area), int(classes[area])
-        doubt, point = 1 - votes[area, own] / votes[area].sum(), found.points[rows[found.pixels[rows].argmax()]]
-        other, pixels = int(votes[area].argmax()), int(found.pixels[rows].sum())
-        disputes.append(Dispute(own, other, float(doubt), pixels, int(point[0]), int(point[1]), as_window(boxes[area])))
+        return Check(None, areas, [], [])
     disputes.sort(key=lambda dispute: -dispute.doubt)
-    return Check(float(matrix.trace() / matrix.sum()), len(classes), disputes, _confusions(matrix))
+    return Check(float(matrix.trace() / matrix.sum()), areas, disputes, _confusions(matrix))
+
+
+def _folds(found: Overlaps) -> np.ndarray:
+    """Each row's fold. A class's areas are dealt out from the largest down, so that no fold takes most of it."""
+    sizes, positions = np.bincount(found.areas, found.pixels), np.empty(found.areas.max() + 1, np.int16)
+    positions[found.areas] = found.positions
+    return (np.argsort(np.lexsort((-sizes, positions))) % FOLDS).astype(np.int8)[found.areas]
+
+
+def _judge(index: SegmentIndex, found: Overlaps, held: np.ndarray, classes: int) -> tuple[np.ndarray, list[Dispute]]:
+    """One fold's pixels by (labelled class, mapped class), and its disputes."""
+    matrix, touched = np.zeros((classes, classes)), np.zeros(index.count + 1, bool)
+    touched[found.ids[held]] = True
+    seen = ~touched[found.ids]
+    known = np.bincount(found.positions[seen], minlength=classes) > 0
+    tested = Overlaps(*(column[held & known[found.positions]] for column in found))
+    if known.sum() < 2 or not len(tested.ids):
+        return matrix, []
+    classifier = Classifier(index, choose_examples(index, found.ids[seen], found.positions[seen], found.pixels[seen]))
+    votes = np.zeros((len(tested.ids), classes), np.float32)
+    votes[:, classifier.positions] = shares(classifier.scores(tested.ids))
+    np.add.at(matrix, (tested.positions, votes.argmax(axis=1)), tested.pixels)
+
+    whole, disputed = _disputes(tested, votes, tested.parts, SMALL_PART_PX)
+    # A wrong polygon that adjoins right ones of its class is outvoted in their common part.
+    rest = Overlaps(*(column[~disputed] for column in tested))
+    stretches = (rest.parts.astype(np.int64) << 32) + index.groups[STRETCH_LEVEL][rest.ids]
+    return matrix, whole + _disputes(rest, votes[~disputed], stretches, SMALL_STRETCH_PX)[0]
+
+
+def _disputes(rows: Overlaps, votes: np.ndarray, keys: np.ndarray, small_px: int) -> tuple[list[Dispute], np.ndarray]:
+    """Of the sets of rows that share a key, those that are voted into another class, and which rows they hold."""
+    order = np.argsort(-rows.pixels, kind="stable")
+    distinct, largest = np.unique(keys[order], return_index=True)
+    sets, largest = np.searchsorted(distinct, keys), order[largest]
+    pixels, positions = np.bincount(sets, rows.pixels), rows.positions[largest]
+    means = np.column_stack([np.bincount(sets, own * rows.pixels) / pixels for own in votes.T])
+    doubts = (means.max(axis=1) - means[np.arange(len(means)), positions]) * pixels / (pixels + small_px)
+    boxes, disputes = enclose(rows.boxes, sets, len(pixels)), []
+    for at in np.flatnonzero(doubts >= LEAST_DOUBT):
+        row, col = rows.points[largest[at]].tolist()
+        claim = int(positions[at]), int(means[at].argmax()), float(doubts[at])
+        disputes.append(Dispute(*claim, int(pixels[at]), row, col, as_window(boxes[at])))
+    return disputes, (doubts >= LEAST_DOUBT)[sets]
 
 
 def _confusions(matrix: np.ndarray) -> list[Confusion]:

@@ -6,36 +6,36 @@
 |---|---|---|
 | `pixels.npy` | (id) | its size |
 | `points.npy` | (id, 2) | the row and column of a pixel deep inside it |
-| `features.npy` | (feature, id) | what the quick model sees |
+| `features.npy` | (id, feature) | what the quick model sees |
 | `groups.npy` | (level, id) | its group at each level, which at level 0 is itself |
 | `boxes.npy` | (level, id, 4) | the top, left, bottom and right of that group |
+
+`sample.npy` holds the ids at pixels that were drawn at random, and stands for the scene whatever its size.
 """
 
-from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from sarcover import engine
 from sarcover.core.errors import SettingError
 from sarcover.core.window import Window
 from sarcover.io import cog
 from sarcover.io.raster_file import RasterFile
-from sarcover.io.tiles import TILE_PX
 from sarcover.rasters.scene import Scene
 from sarcover.segments.joined import Segments
 from sarcover.segments.partition import THRESHOLDS
-from sarcover.studio import description
 from sarcover.studio.boxes import as_window, enclose
+from sarcover.studio.description import describe
 from sarcover.studio.finest import Finest
 from sarcover.studio.levels import coarsen
+from sarcover.studio.measures import inner_points, measure
 
-VERSION = 1
+VERSION = 2
 IDS_FILE = "segments.tif"
 # Each level's threshold for merging, as a multiple of the finest's.
 COARSENESS = 3, 9, 27
 DEFAULT_LEVEL = 1
+SAMPLE = 50_000
 
 
 class SegmentIndex:
@@ -43,9 +43,9 @@ class SegmentIndex:
 
     def __init__(self, folder: Path) -> None:
         self._ids = RasterFile(folder / IDS_FILE, driver="GTiff", probe=False)
-        self.pixels, self.points, self.features, self.groups, self.boxes = (
+        self.pixels, self.points, self.features, self.groups, self.boxes, self.sample = (
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-            for name in ("pixels", "points", "features", "groups", "boxes")
+            for name in ("pixels", "points", "features", "groups", "boxes", "sample")
         )
         self.extent: Window = self._ids.grid.window
         self.count: int = len(self.pixels) - 1
@@ -75,24 +75,19 @@ def build_index(scene: Scene, folder: Path) -> None:
     finest = Finest(segments)
     cog.write_ids(folder / IDS_FILE, finest.read, scene.grid, "segment", {}, overwrite=True)
 
-    size, bands = finest.count + 1, len(scene.bands)
-    sums, depths, edges = np.zeros((size, 1 + 3 * bands)), np.zeros(size, np.int64), []
-    context = np.zeros((size, description.context_count(scene.raster)), np.float32)
-    measure = partial(description.measure, scene.raster, finest)
-    for tile in engine.run(measure, scene.grid.window.tiles(TILE_PX), "Describing segments"):
-        sums[tile.ids] += tile.sums
-        context[tile.ids] += tile.context
-        depths[tile.ids] = np.maximum(depths[tile.ids], tile.depths)
-        edges.append(tile.edges)
-    np.save(folder / "pixels.npy", sums[:, 0].astype(np.int32))
-    np.save(folder / "points.npy", description.inner_points(depths, scene.grid.width))
+    measures = measure(scene.raster, finest)
+    np.save(folder / "pixels.npy", measures.sums[:, 0].astype(np.int32))
+    np.save(folder / "points.npy", inner_points(measures.depths, scene.grid.width))
+    drawn = np.random.default_rng(0).integers(segments.pixels, size=SAMPLE)
+    sample = np.searchsorted(np.cumsum(measures.sums[:, 0]), drawn, "right")
+    np.save(folder / "sample.npy", sample.astype(np.int32))
     # Missing ground has no neighbours, and needs only to keep the arithmetic finite.
-    sums[0] = 1
+    measures.sums[0] = 1
 
     thresholds = [THRESHOLDS[segments.level] * factor for factor in COARSENESS]
-    coarser = coarsen(sums[:, : bands + 1], np.concatenate(edges), finest.boxes, segments.evidence, thresholds)
-    groups = np.array([np.arange(size), *coarser], np.int32)
+    powers = measures.sums[:, : len(scene.bands) + 1]
+    coarser = coarsen(powers, measures.edges, finest.boxes, segments.evidence, thresholds)
+    groups = np.array([np.arange(finest.count + 1, dtype=np.int32), *coarser], np.int32)
     np.save(folder / "groups.npy", groups)
-    np.save(folder / "boxes.npy", [enclose(finest.boxes, own, size)[own] for own in groups])
-    columns = chain(*(description.statistics(sums, own) for own in groups), (own / sums[:, 0] for own in context.T))
-    np.save(folder / "features.npy", [column.astype(np.float16) for column in columns])
+    np.save(folder / "boxes.npy", [enclose(finest.boxes, own, len(own))[own] for own in groups])
+    np.save(folder / "features.npy", describe(scene.raster.names, measures, groups, sample))

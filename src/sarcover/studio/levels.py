@@ -25,6 +25,12 @@ def gathered(edges: np.ndarray, count: int) -> np.ndarray:
     return edges[: regions.merge(np.ones((count, 1)), edges, np.empty(0), -np.inf, 0.0, np.inf)[1]].copy()
 
 
+def boundaries(labels: np.ndarray, count: int) -> np.ndarray:
+    """The edges between the `count` regions of an int32 image, in which -1 is no region."""
+    sides = np.empty((2 * labels.size + 1, 3), np.int32)
+    return gathered(sides[: regions.find_edges(labels, sides)], count)
+
+
 def pooled(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The total of a table's rows in each group."""
     return np.column_stack([np.bincount(groups, column) for column in table.T])
