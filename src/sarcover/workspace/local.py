@@ -45,9 +45,8 @@ def bring(home: Workspace, local: Local) -> str:
     id = next((scene.id for scene in own if scene.facts.get("origin") == local.origin), None)
     if id and local.labels:
         raise SettingError(
-            f"{local.scene.name} is in {home.root.name} already. "
-            f"Drop --labels to go on with it, and import them "
-            "in the studio; or give another --workspace to start afresh."
+            f"{local.scene.name} is in {home.root.name} already. Drop --labels to go on with it, and import them in "
+            "the studio; or give another --workspace to start afresh."
         )
     if not id and any(scene.facts.get("origin", [None])[0] == local.scene.name for scene in own):
         note(

@@ -72,7 +72,7 @@ def open_studio(caller: Signed, scene_id: str) -> studio_schemas.Studio:
 @router.post(STUDIO + "/edits")
 def edit_labels(caller: Signed, scene_id: str, form: forms.Edit) -> studio_schemas.Studio:
     stroke = editing.work_out(caller.home, _easel(caller, scene_id), form)
-    return _changed(caller, scene_id, lambda desk, easel: stroke and editing.save(desk, easel, stroke))
+    return _changed(caller, scene_id, lambda desk, easel: editing.save(desk, easel, stroke) if stroke else None)
 
 
 @router.post(STUDIO + "/undo")

@@ -54,7 +54,7 @@ def index_of(home: Workspace, easel: Easel) -> SegmentIndex:
 
 def can_preview(easel: Easel) -> bool:
     pixels, predicted = counts_in(easel.legend)
-    return easel.has_segments and np.count_nonzero(pixels > predicted) > 1
+    return easel.has_segments and int(np.count_nonzero(pixels > predicted)) > 1
 
 
 def model_of(home: Workspace, easel: Easel) -> QuickModel:

@@ -105,7 +105,8 @@ class Edited(Stored):
 
     def recounted(self) -> Record:
         """The legend, with what is really there."""
-        return counted(self.legend, sum(part for _, part in engine.blocks(self.count, self.grid.window, "Counting")))
+        parts = [part for _, part in engine.blocks(self.count, self.grid.window, "Counting")]
+        return counted(self.legend, np.sum(parts, axis=0))
 
 
 def counts_in(legend: Record) -> np.ndarray:

@@ -40,7 +40,9 @@ def merged(legend: Record, id: int, into: int | None) -> Record:
     totals = {key: gone.get(key, 0) + kept.get(key, 0) for key in ("pixels", "predicted_pixels")} if kept else {}
     earlier = [entry | {"into": into} if entry["into"] == id else entry for entry in legend.get("merged", ())]
     return legend | {
-        "classes": [entry | totals if entry is kept else entry for entry in legend["classes"] if entry is not gone],
+        "classes": [
+            entry | totals if entry["id"] == into else entry for entry in legend["classes"] if entry is not gone
+        ],
         "merged": [*earlier, {"id": id, "into": into, "original": gone["original"]}],
         "codes": [[code, into if own == id else own] for code, own in legend["codes"]],
     }
