@@ -54,7 +54,11 @@ PRODUCT: Group = (
 LAYERS: Group = (_text("layers", "LIST", "Add bands: incidence, local-incidence, layover, shadow, or all."),)
 ENCODING: Group = (_text("encoding", "NAME", "The code page of a CSV file or shapefile, such as cp1252."),)
 CLASSES: Group = (
-    _text("legend", "NAME|FILE", "urban-atlas-7, urban-atlas-5, worldcover, or a CSV legend or mapping."),
+    _text(
+        "legend",
+        "NAME|FILE",
+        "urban-atlas-7, urban-atlas-5, worldcover, korea-28, korea-4, openstreetmap, or a CSV legend or mapping.",
+    ),
     _text("unlabelled", "VALUE|none", "The values that mean unlabelled, with commas between."),
     _text("field", "NAME", "The vector field that holds the classes, or that names the zones."),
     _text("layer", "NAME", "The vector layer."),
@@ -64,6 +68,10 @@ LABELS: Group = (
     *CLASSES,
     _flag("presence", "--presence", "The shapes are class 1, and all other ground is class 0."),
     _text("labels_crs", "CRS", "The coordinate system of vector labels, such as EPSG:4326."),
+)
+VWORLD: Group = (
+    _text("vworld_key", "KEY", "Your own key for the source vworld. By default SARCOVER_VWORLD_KEY."),
+    _text("vworld_domain", "DOMAIN", "The domain that the key was registered for. By default SARCOVER_VWORLD_DOMAIN."),
 )
 FINENESS: Group = (_text("fineness", "F", "How fine segments are: 1 by default, and more for smaller ones."),)
 FEATURES: Group = (

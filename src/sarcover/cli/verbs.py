@@ -1,5 +1,6 @@
 """The verbs that work on files. Each imports its task when it runs, so that help is quick."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,7 @@ from sarcover.cli.options import (
     SCENE,
     TUNING,
     VALIDATION,
+    VWORLD,
     WORK,
     take,
 )
@@ -115,18 +117,32 @@ def segment(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, *
     )
 
 
-@verb(LABELS, WORK, OVERWRITE)
+@verb(LABELS, VWORLD, WORK, OVERWRITE)
 def labels(
-    source: Annotated[Path, Argument(metavar="SOURCE")],
+    source: Annotated[str, Argument(metavar="SOURCE|vworld")],
     like: Annotated[Path, Option(metavar="SCENE", help="The scene whose grid to use.")],
-    output: Output,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to write.")] = None,
+    categories: Annotated[
+        Path | None,
+        Option(metavar="TABLE.csv", help="Write the source's categories in a table, to edit and give as --legend."),
+    ] = None,
     **given: Any,
 ) -> "Outcome":
     """Put labels on a scene's grid, as .tif, .csv or .gpkg."""
     from sarcover.tasks.labels import Labels, run
 
+    request = Labels(
+        source=source,
+        like=like,
+        output=output,
+        categories=categories,
+        label_options=take(given, LABELS),
+        **_only(given, "overwrite"),
+    )
     return run(
-        Labels(source=source, like=like, output=output, label_options=take(given, LABELS), **_only(given, "overwrite"))
+        request,
+        given["vworld_key"] or os.environ.get("SARCOVER_VWORLD_KEY", ""),
+        given["vworld_domain"] or os.environ.get("SARCOVER_VWORLD_DOMAIN"),
     )
 
 

@@ -7,7 +7,7 @@ from rasterio.errors import RasterioError
 from rasterio.io import DatasetReader
 
 RASTER_DRIVERS = "GTiff", "PNG", "JPEG", "BMP"
-VECTOR_DRIVERS = {"GPKG", "GeoJSON", "ESRI Shapefile", "KML", "LIBKML", "FlatGeobuf", "MEM", "Memory"}
+VECTOR_DRIVERS = {"GPKG", "GeoJSON", "ESRI Shapefile", "KML", "LIBKML", "FlatGeobuf", "OSM", "MEM", "Memory"}
 _SETTINGS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
     "GDAL_PAM_ENABLED": "NO",

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from sarcover.core.errors import InputError, LabelError, listing
 from sarcover.core.grid import LONLAT, Grid
-from sarcover.io import tables
+from sarcover.io import osm_file, tables
 from sarcover.io.atomic import PathLike, atomic, write_failure
 from sarcover.io.raster_file import existing
 
-SUFFIXES = ".gpkg", ".shp", ".geojson", ".json", ".kml", ".kmz", ".fgb", ".gml", ".gdb", ".zip"
+SUFFIXES = ".gpkg", ".shp", ".geojson", ".json", ".kml", ".kmz", ".fgb", ".gml", ".gdb", *osm_file.SUFFIXES, ".zip"
 
 _AXES = {
     LONLAT: ("(lon|long|lng|longitude)(deg|dd|wgs84)?", "(lat|latitude)(deg|dd|wgs84)?"),
@@ -26,6 +26,8 @@ _AXES = {
 }
 # Larger files are read only where they meet the scene.
 _WHOLE_FILE_BYTES = 200 * 2**20
+# Korea's land register is delivered in cp949 with no .cpg. These fields mark it, as does A0, A1 and so on.
+_REGISTER_FIELD = re.compile("pnu|jibun|jimok|lndcgr.*|지번.*|지목.*")
 
 
 class Layer(NamedTuple):
@@ -55,12 +57,18 @@ def read_layers(
     if path.suffix.lower() in tables.SUFFIXES:
         return [Layer(path.stem, _read_points(path, encoding))]
     with _reading(path, encoding):
+        datasets = _datasets(path, encoding)
+        if extract := next((uri for uri, _ in datasets if uri.lower().endswith(osm_file.SUFFIXES)), None):
+            return [Layer(osm_file.LAYER, osm_file.read_extract(extract, near))]
+    with _reading(path, encoding or next((code_page for _, code_page in datasets if code_page), None)):
         found = [
             (uri, name, code_page)
-            for uri, code_page in _datasets(path, encoding)
+            for uri, code_page in datasets
             for name, geometry in pyogrio.list_layers(uri)
             if geometry is not None
         ]
+        if layer in (None, osm_file.LAYER) and (parts := osm_file.geofabrik_layers([entry[:2] for entry in found])):
+            return [Layer(osm_file.LAYER, osm_file.read_geofabrik(parts, near))]
         chosen = [entry for entry in found if layer is None or entry[1].casefold() == layer.casefold()]
         if not chosen:
             wanted = f"layer named {layer!r}" if layer else "layer with geometry"
@@ -97,8 +105,8 @@ def write_layer(path: PathLike, frames: Iterable[Any], overwrite: bool) -> None:
 def _datasets(path: Path, encoding: str | None) -> list[tuple[str, str | None]]:
     """Each dataset in a file or a zip, with the encoding to insist on.
 
-    Only shapefiles have a choice. One with no .cpg is held to UTF-8, since OGR would otherwise take any
-    code page for Latin-1.
+    Only shapefiles have a choice. One with no .cpg is held to its usual code page, since OGR would otherwise
+    take any for Latin-1.
     """
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -116,11 +124,19 @@ def _datasets(path: Path, encoding: str | None) -> list[tuple[str, str | None]]:
         files = [PurePosixPath(path.stem + suffix) for suffix in (".cpg", ".CPG") if path.with_suffix(suffix).exists()]
     declared = {name.with_suffix("") for name in files if name.suffix.lower() == ".cpg"}
     code_pages = {
-        name: encoding or (None if name.with_suffix("") in declared else "UTF-8")
-        for name in members.values()
+        name: encoding or (None if name.with_suffix("") in declared else _usual_code_page(uri))
+        for uri, name in members.items()
         if name.suffix.lower() == ".shp"
     }
     return [(uri, code_pages.get(name)) for uri, name in members.items()]
+
+
+def _usual_code_page(shapefile: str) -> str:
+    import pyogrio
+
+    fields = pyogrio.read_info(shapefile, encoding="ISO-8859-1")["fields"]
+    names = [name.encode("latin-1").decode("cp949", "replace").lower() for name in fields]
+    return "cp949" if any(map(_REGISTER_FIELD.fullmatch, names)) or names[:3] == ["a0", "a1", "a2"] else "UTF-8"
 
 
 @contextmanager

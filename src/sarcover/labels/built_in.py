@@ -1,6 +1,8 @@
 """The legends that come with sarcover."""
 
 from sarcover.core.legend import Class, Code, Legend
+from sarcover.labels.korea import KOREA_4, KOREA_28
+from sarcover.labels.openstreetmap import OPENSTREETMAP
 
 # Urban Atlas codes of every edition from 2006 to 2021, under the seven classes of the urban study.
 _ATLAS = {
@@ -39,11 +41,20 @@ LEGENDS = {
             Class(100, "Moss and lichen", "#fae6a0"),
         )
     ),
+    "korea-28": KOREA_28,
+    "korea-4": KOREA_4,
+    "openstreetmap": OPENSTREETMAP,
 }
 PRESENCE = Legend((Class(0, "Absent", "#e6e6e6"), Class(1, "Present", "#d62728")))
 
 
 def recognise(legend: Legend) -> Legend | None:
-    """The built-in legend that a file's classes were copied from, if their ids and names tell."""
-    named = {entry[:2] for entry in legend}
-    return next((known for known in LEGENDS.values() if named <= {entry[:2] for entry in known}), None)
+    """The built-in legend that a file's classes were copied from, if their ids and names tell.
+
+    Anyone might call class 1 "Forest", so for the legends with everyday names the colours must agree too.
+    """
+    for known in LEGENDS.values():
+        parts = 3 if known in (KOREA_4, OPENSTREETMAP) else 2
+        if {entry[:parts] for entry in legend} <= {entry[:parts] for entry in known}:
+            return known
+    return None

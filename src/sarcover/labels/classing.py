@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sarcover.core.errors import LabelError, listing
 from sarcover.core.legend import Code, Legend, fold, merge_legends, name_clashes
 from sarcover.core.notes import note
+from sarcover.labels import korea
 from sarcover.labels.built_in import PRESENCE
 from sarcover.labels.source import LabelOptions, Source
 from sarcover.rasters.classmap import ClassMap
@@ -112,11 +113,16 @@ def _translation(legend: Legend, source: Source, codes: list[Code]) -> Ids:
         return legend.without_codes().ids_of(codes)
     if own is None:
         return legend.ids_of(codes)
+    if own == korea.KOREA_28:
+        return korea.ids_in(legend)
     if merged := own.ids_in(legend):
         return merged
-    if (own.by_name or (legend.by_name and not legend.is_mapping)) and (by_name := legend.ids_of(own.names)):
+    shares_codes = own.is_mapping and own.codes.keys() & legend.codes.keys() - {0, *map(fold, own.names)}
+    lists_names = own.is_mapping and bool(set(map(fold, own.names)) & legend.codes.keys()) and not shares_codes
+    goes_by_name = own.by_name or lists_names or (legend.by_name and not legend.is_mapping)
+    if goes_by_name and (by_name := legend.ids_of(own.names)):
         return {entry.id: by_name[entry.name] for entry in own if entry.name in by_name}
-    if own.is_mapping and own.codes.keys() & legend.codes.keys() - {0}:
+    if shares_codes:
         raise LabelError(
             f"{source.name} was made with another legend, whose classes this one would have to split. "
             "Use the original labels."

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 from sarcover.core.errors import LabelError, listing
 from sarcover.core.legend import Code, Legend, as_code, fold
+from sarcover.io import osm_file
 from sarcover.io.tables import column_key
 from sarcover.io.vector_file import Layer
+from sarcover.labels import osm_shapes, parcels
 
 _CLASS_LIKE = re.compile("class|label|code|cover|landuse|type|kind|categor|crop|legend|value|lulc|^(lc|lu|dn|use)$")
 _BOOKKEEPING = re.compile(
     "(f|g|u|uu|object|osm|ogcf)?id|index|identifier|(shape)?(area|perimeter|leng|length)|fua.*|country|pop\\d+"
-    "|comments?|notes?|remarks?|description|.*date|colou?r"
+    "|predicted|comments?|notes?|remarks?|description|.*date|colou?r"
     "|timestamp|begin|end|altitudemode|tessellate|extrude|visibility|draworder|icon|snippet"
 )
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
@@ -23,11 +25,15 @@ Codes = list[Code | None]
 
 
 class Choice(NamedTuple):
-    """A field, the code of each feature in it, and the field that names those codes, if one does."""
+    """A field, the code of each feature in it, and the field that names those codes, if one does.
+
+    `of_parcels` says that the codes are the numbers of Korea's land categories, however the field spells them.
+    """
 
     field: str
     codes: Codes
     names: Codes | None = None
+    of_parcels: bool = False
 
 
 def choose_layer(layers: Sequence[Layer], name: str, field: str | None, legend: Legend | None) -> Layer:
@@ -47,6 +53,8 @@ def choose_layer(layers: Sequence[Layer], name: str, field: str | None, legend: 
 
     if len(layers) == 1:
         return layers[0]
+    if joined := _joined_parcels(layers, field, legend):
+        return joined
     claims = [claim(layer) for layer in layers]
     best = [layer for layer, strength in zip(layers, claims, strict=True) if strength == max(claims)]
     if field and not max(claims):
@@ -60,8 +68,29 @@ def choose_layer(layers: Sequence[Layer], name: str, field: str | None, legend: 
     return best[0]
 
 
+def _joined_parcels(layers: Sequence[Layer], field: str | None, legend: Legend | None) -> Layer | None:
+    """The layers of parcels as one, as a register is delivered in a file for each district."""
+    import pandas
+
+    parts = [layer for layer in layers if _parcel_field(layer.frame, field, legend)]
+    if not parts or any(_columns(part.frame) != _columns(parts[0].frame) for part in parts):
+        return None
+    crs = next((part.frame.crs for part in parts if part.frame.crs), None)
+    frames = [part.frame.to_crs(crs) if part.frame.crs else part.frame.set_crs(crs) for part in parts]
+    return Layer(listing((part.name for part in parts), 3), pandas.concat(frames, ignore_index=True))
+
+
+def _parcel_field(frame: Any, field: str | None, legend: Legend | None) -> str | None:
+    keys = _named(_columns(frame), field) if field else _columns(frame)
+    return parcels.category_field(frame, keys, legend, asked=bool(field))
+
+
 def choose_field(frame: Any, name: str, field: str | None, legend: Legend | None) -> Choice:
     """The field that was asked for, or the only one that fits. A field of numbers and their names count as one."""
+    if osm_file.is_extract(frame) and not field:
+        return Choice("tags", osm_shapes.tags(frame))
+    if key := _parcel_field(frame, field, legend):
+        return Choice(key, [entry.number if entry else None for entry in parcels.categories(frame[key])], None, True)
     fields = _candidates(frame, field, legend)
     if not fields:
         raise _no_field(frame, name, field)

@@ -82,7 +82,7 @@ def read_polygons(source: Any, layer: str | None = None, encoding: str | None = 
 
 
 def source_name(source: Any) -> str:
-    return Path(source).name if isinstance(source, str | Path) else "the table"
+    return Path(source).name if isinstance(source, str | Path) else source.attrs.get("name", "the table")
 
 
 def no_overlap(name: str, bounds: tuple[float, ...], crs: Any, grid: Grid) -> LabelError:

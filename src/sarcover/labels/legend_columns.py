@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sarcover.core.errors import LabelError
 from sarcover.core.legend import as_code, fold
 from sarcover.core.notes import note
-from sarcover.io.tables import Row
+from sarcover.io.tables import Row, column_key
 
 # A heading is of the first kind that fits it. Its words are in lower case, with a space between them.
 _KINDS = {
@@ -26,6 +26,8 @@ _KINDS = {
 _COLOUR_KINDS = "colour", "red", "green", "blue"
 _HEX = re.compile("#[0-9a-fA-F]{3,8}")
 _HEADER_ROWS = 10
+# Of the table of categories that sarcover writes. The last two columns are for the reader alone.
+TABLE_HEADER = "code", "id", "name", "colour", "category", "pixels"
 
 
 class Column(NamedTuple):
@@ -56,6 +58,8 @@ def read_records(name: str, rows: Sequence[Row]) -> list[tuple[int, dict[str, st
                 f"{name}, line {row.line}: it has more cells than the {len(kinds)} columns. "
                 "Put quotes round a name that holds the delimiter."
             )
+    if places := _own_table(rows):
+        return [(row.line, {role: "".join(row.cells[i : i + 1]) for role, i in places.items()}) for row in body]
     columns = [Column(kind, ["".join(row.cells[i : i + 1]) for row in body]) for i, kind in enumerate(kinds)]
     columns = [column for column in columns if any(column.cells) or column.kind == "to"]
     if not any(kinds):
@@ -66,6 +70,15 @@ def read_records(name: str, rows: Sequence[Row]) -> list[tuple[int, dict[str, st
         (row.line, {role: column.cells[index] for role, column in roles.items() if column})
         for index, row in enumerate(body)
     ]
+
+
+def _own_table(rows: Sequence[Row]) -> dict[str, int] | None:
+    """The place of each role, in a table of categories. Its cells may be edited past all guessing."""
+    for row in rows[:_HEADER_ROWS]:
+        keys = [column_key(cell).replace("color", "colour") for cell in row.cells]
+        if {"code", "name", "category"} <= set(keys):
+            return {role: keys.index(role) for role in TABLE_HEADER[:4] if role in keys}
+    return None
 
 
 def has_header(rows: Sequence[Row]) -> bool:

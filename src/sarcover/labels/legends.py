@@ -1,6 +1,7 @@
 """A legend by name, or from a user's CSV file."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -45,22 +46,30 @@ def _from_rows(file: str, rows: Sequence[Row]) -> Legend:
     codes: dict[Code, int | None] = {}
     for line, record in records:
         where = f"{file}, line {line}"
-        # The apostrophe is how a CSV file keeps a name from running as a formula.
-        name = re.sub("^'(?=[=+@-])", "", tidy(record.get("name", "")))
+        # The apostrophe is how a CSV file keeps a text from running as a formula.
+        record = {role: re.sub("^'(?=[=+@-])", "", tidy(cell)) for role, cell in record.items()}
+        name = record.get("name", "")
         written = _written_id(record, name, where) if "id" in record else _id_for(name, names)
-        id = None if _means_blank(written, name) else written
+        id = None if means_blank(written, name) else written
         code = as_code(record["code"]) if "code" in record else written if id is None and "id" in record else None
         if code is not None and codes.setdefault(fold(code), id) != id:
             raise LabelError(f"{where}: the code {code!r} is sent to a second class. Keep one of the rows.")
         if id is None:
+            if written is None and name and not means_blank(0, name):
+                note(f"{where}: {name!r} has no id, so the code {code!r} was left unlabelled.")
             continue
         names[id] = names.get(id) or name
         if name and fold(name) != fold(names[id]):
-            raise LabelError(f"{where}: class {id} is named both {names[id]!r} and {name!r}. Keep one name.")
+            raise LabelError(
+                f"{where}: class {id} is named both {names[id]!r} and {name!r}. "
+                "Keep one name, or give one of them another id."
+            )
         if record.get("colour"):
             colours.setdefault(id, _colour(record["colour"], where))
     if not names:
         raise LabelError(f"{file} lists no classes. Expected rows such as 1,Water,#0064c8.")
+    if twice := [name for name, count in Counter(map(fold, names.values())).items() if name and count > 1]:
+        note(f"{file} has more than one class named {twice[0]!r}. To merge them, give them the same id.")
     if names.get(0) == "" and 0 in codes.values() and len(names) > 2:
         note(f"{file} sends codes to 0, which was taken as a class. To leave them unlabelled, leave their id empty.")
     return Legend.of(names, colours, codes=codes, by_name="id" not in records[0][1])
@@ -82,7 +91,7 @@ def _id_for(name: str, names: dict[int, str]) -> int | None:
     return next((id for id, known in names.items() if fold(known) == fold(name)), len(names) + 1) if name else None
 
 
-def _means_blank(id: int | None, name: str) -> bool:
+def means_blank(id: int | None, name: str) -> bool:
     key = column_key(name)
     return id is None or key in _BLANK_NAMES or (id <= 0 and key in _VAGUE_NAMES) or (id < 0 and not name)
 

@@ -22,7 +22,7 @@ def read_map(source: Any, *, grid: Grid | None = None, **options: Any) -> ClassM
     """
     if isinstance(source, ClassMap):
         return source
-    settings = LabelOptions(**options)
+    settings = LabelOptions(**options | {"predicted": True})
     stored = source if isinstance(source, Stored) else open_classes(source, settings.encoding, grid)
     own = stored_legend(stored)
     given = read_legend(settings.legend, settings.encoding) if settings.legend not in (None, "none") else None

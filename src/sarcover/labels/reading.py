@@ -6,9 +6,11 @@ from typing import Any
 from sarcover.core.errors import SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
+from sarcover.core.notes import note
 from sarcover.io.raster_file import open_stored
 from sarcover.io.vector_file import is_vector
 from sarcover.labels.classing import classify
+from sarcover.labels.colours import found_colours, listed_colours
 from sarcover.labels.legends import read_legend
 from sarcover.labels.rasters import RasterSource, open_classes
 from sarcover.labels.source import LabelOptions, Source
@@ -42,20 +44,37 @@ def _grid_of(like: Any) -> Grid:
     return grid if isinstance(grid, Grid) else open_stored(like).grid
 
 
-def _read(files: Sequence[Any], grids: Sequence[Grid], options: LabelOptions, known: Legend | None) -> list[ClassMap]:
+def given_legend(options: LabelOptions) -> Legend | None:
     if options.presence and options.legend not in (None, "none"):
         raise SettingError("--presence makes its own two classes, so it takes no --legend. Drop one of them.")
-    given = read_legend(options.legend, options.encoding) if options.legend not in (None, "none") else None
+    return read_legend(options.legend, options.encoding) if options.legend not in (None, "none") else None
+
+
+def _read(files: Sequence[Any], grids: Sequence[Grid], options: LabelOptions, known: Legend | None) -> list[ClassMap]:
+    given = given_legend(options)
     if known is not None and options.legend == "none":
         known = known.without_codes()
-    sources = [_open(file, grid, options, given or known) for file, grid in zip(files, grids, strict=True)]
-    return classify(sources, options, given, known)
+    sources = [open_source(file, grid, options, given or known) for file, grid in zip(files, grids, strict=True)]
+    maps = classify(sources, options, given, known)
+    for source, labels in zip(sources, maps, strict=True):
+        if source.has_predictions:
+            labels.omits_predictions = True
+            note(f"{source.name} holds accepted predictions, which never count as test ground.")
+    return maps
 
 
-def _open(file: Any, grid: Grid, options: LabelOptions, legend: Legend | None) -> Source:
+def open_source(
+    file: Any, grid: Grid, options: LabelOptions, legend: Legend | None, any_colours: bool = False
+) -> Source:
+    """With `any_colours`, an RGB mask needs no legend, and its colours are its codes."""
     if is_vector(file, options.encoding):
         # Imported here, as raster labels need no geometry libraries.
         from sarcover.labels.vectors import VectorSource
 
         return VectorSource(file, grid, options, legend)
-    return RasterSource(open_classes(file, options.encoding, grid), grid, options, legend)
+    stored = open_classes(file, options.encoding, grid)
+    palette = found_colours(stored, grid) if any_colours and not legend else listed_colours(legend)
+    source = RasterSource(stored, grid, options, palette or legend)
+    if palette and source.in_own_terms:
+        source.legend, source.in_own_terms = palette, False
+    return source

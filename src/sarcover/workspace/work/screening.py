@@ -14,7 +14,7 @@ from typing import Any
 
 from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
-from sarcover.io import vector_file
+from sarcover.io import osm_file, vector_file
 from sarcover.io.confinement import refuse_entities
 from sarcover.io.package import is_zip
 from sarcover.io.raster_file import RasterFile
@@ -75,10 +75,13 @@ def vectors(path: Path, encoding: str | None, near: Grid | None = None) -> list[
 def _vector_content(path: Path, suffix: str, zips: int) -> None:
     """GDAL goes by content, so each file must be what its name says. Raises ValueError."""
     with path.open("rb") as file:
-        if not file.read(16).startswith(_MAGIC.get(suffix, b"")):
-            raise ValueError(f"it is not what the ending {suffix} says")
+        start = file.read(1024)
+    if not start.startswith(_MAGIC.get(suffix, b"")):
+        raise ValueError(f"it is not what the ending {suffix} says")
     if suffix in (".zip", ".kmz"):
         _members(path, zips)
+    elif suffix in osm_file.SUFFIXES:
+        osm_file.check_start(start, suffix)
     elif suffix == ".gpkg":
         _geopackage(path)
     elif suffix in (".geojson", ".json"):
