@@ -31,7 +31,7 @@ def timed(work, *arguments, **options):
 
 
 def clicking(person, easel, truth, title):
-    """Each click is at a new place, and is followed by a view of 5 x 4 tiles at the image's own pixels or of all of it."""
+    """Each click is at a new place. A view of 5 x 4 tiles follows, at the image's own pixels or of all of it."""
     side, chance = truth.grid.width, np.random.default_rng(len(title))
     near = round(np.log2(156_543 * np.cos(np.radians(easel.place(0, 0)[1])) / easel.state["pixel_size_m"]))
     far = near - int(np.ceil(np.log2(side / 1024)))

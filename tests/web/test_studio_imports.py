@@ -1,10 +1,16 @@
 """Starting from what exists."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 
-from tests.samples import half_polygons, halves
+from tests.labels.vworld_mock import KEY, KOREAN_GRID, parcel_stripes, vworld_mock
+from tests.samples import base_power, half_polygons, halves, write_raster
+from tests.web.client import Person
 from tests.web.easel import Easel
-from tests.web.places import csv_grid, picture
+from tests.web.places import csv_grid, lonlat, picture
+from tests.web.server import Server
 
 
 def test_urban_atlas_comes_with_a_filled_table_and_can_fill_cover_or_replace(owner, tmp_path, base_scene):
@@ -69,3 +75,33 @@ def test_an_unclear_source_asks_and_a_table_can_be_saved(owner, tmp_path, base_s
     for name in "Town", "Houses":
         owner.ok("PUT", "/tables", {"name": "Ours", "assignments": [{"code": "homes", "name": name}]})
     assert [table["assignments"][0]["name"] for table in owner.ok("GET", "/tables")] == ["Houses"]
+
+
+def test_an_openstreetmap_extract(owner, tmp_path, base_scene):
+    corners = [lonlat(*corner) for corner in ((0, 0), (0, 32), (64, 32), (64, 0))]
+    nodes = "".join(f'<node id="{id}" lon="{lon}" lat="{lat}"/>' for id, (lon, lat) in enumerate(corners, 1))
+    way = "".join(f'<nd ref="{id}"/>' for id in (1, 2, 3, 4, 1)) + '<tag k="natural" v="water"/>'
+    (tmp_path / "map.osm").write_text(f'<?xml version="1.0"?><osm version="0.6">{nodes}<way id="9">{way}</way></osm>')
+    easel = Easel(owner, owner.add_scene(base_scene), wait=False)
+    job, found = easel.categories(files=owner.files(labels=tmp_path / "map.osm"))
+    assert [(row["code"], row["class_name"]) for row in found["categories"]] == [("natural=water", "Water")]
+    easel.bring_in(job, {"natural=water": "Water"})
+    assert np.array_equal(easel.pixels(tmp_path)[0], halves(left=1, right=0))
+
+
+def test_v_world_with_a_key_that_is_not_kept(tmp_path):
+    image = write_raster(tmp_path / "a.tif", base_power(), crs=KOREAN_GRID.crs, transform=KOREAN_GRID.transform)
+    with (
+        vworld_mock(parcel_stripes("74-40답", "산12임")),
+        Server(tmp_path / "w") as server,
+        Person.joining(server) as person,
+    ):
+        easel = Easel(person, person.add_scene(image), wait=False)
+        problem = easel.categories(vworld_key="a-wrong-key")[1]["problem"]
+        assert ("key" in problem, "a-wrong-key" in problem, "--" in problem) == (True, False, False)
+        job, found = easel.categories(vworld_key=f" {KEY}\n")
+        easel.bring_in(job, {row["code"]: row["class_name"] for row in found["categories"]})
+        assert [own["name"] for own in easel.state["classes"]] == ["Farmland", "Forest"]
+        assert np.array_equal(easel.pixels(tmp_path)[0], halves())
+    with closing(sqlite3.connect(tmp_path / "w" / "catalogue.sqlite")) as db:
+        assert KEY not in "".join(db.iterdump())

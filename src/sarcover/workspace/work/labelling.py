@@ -27,7 +27,7 @@ from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.questions import QUESTIONS
 
 
-def _with_predictions(path: Path, grid: Grid, **options: Any) -> ClassMap:
+def with_predictions(path: Path, grid: Grid, **options: Any) -> ClassMap:
     """An export that comes back keeps its accepted predictions, and their marks."""
     given = read_labels(path, grid, **options)
     if not given.omits_predictions:
@@ -45,7 +45,7 @@ class Labels(NamedTuple):
     zero_dropped: bool
 
 
-def read(bench: Bench, own: Grid, placed: Grid, reader: Callable[..., ClassMap] = _with_predictions) -> Labels:
+def read(bench: Bench, own: Grid, placed: Grid, reader: Callable[..., ClassMap] = with_predictions) -> Labels:
     """Labels for an image whose file lies on `own`, and which has been put on `placed`."""
     path, is_placed = bench.path("labels"), bool(placement.footprint(placed))
     for key in "unlabelled", "presence", "encoding", *([] if bench.paths("legend") else ["legend"]):
