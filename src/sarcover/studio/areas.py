@@ -19,7 +19,7 @@ from sarcover.studio.index import SegmentIndex
 from sarcover.studio.levels import boundaries, joined
 
 # Ground is broad where a square of one class with this side fits, and as far round that as its corners may reach.
-BROAD_PX, CORNERS_PX = 13, 19
+BROAD_PX, CORNERS_PX = 9, 13
 
 
 class Overlaps(NamedTuple):

@@ -16,9 +16,9 @@ from sarcover.studio.learning import Classifier, choose_examples, shares
 
 FOLDS, BATCH = 10, 2**16
 # Doubt is halved for a part of the first size, and for a stretch of the second inside a part that passes as a whole.
-SMALL_PART_PX, SMALL_STRETCH_PX = 30, 500
-STRETCH_LEVEL = 1
-LEAST_DOUBT, LEAST_SHARE = 0.05, 0.1
+SMALL_PART_PX, SMALL_STRETCH_PX = 60, 500
+STRETCH_LEVEL = 2
+LEAST_DOUBT, LEAST_SHARE = 0.1, 0.1
 
 
 class Dispute(NamedTuple):

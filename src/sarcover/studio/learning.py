@@ -14,7 +14,7 @@ from sarcover.studio.index import SegmentIndex
 
 EXAMPLES, CENTRES = 3000, 256
 # The distance between features at which likeness has halved, and the variance of an example's noise at weight 1.
-REACH, NOISE = 0.5, 0.05
+REACH, NOISE = 0.5, 0.1
 # It keeps the coefficients of twin centres small enough for float32.
 JITTER = 1e-3
 # Segments are scored this many at a time, which keeps their likenesses in the processor's cache.

@@ -9,11 +9,11 @@ from sarcover.studio.learning import Classifier, likeness, shares
 
 CANDIDATES = 1000
 # Doubt falls by a factor of e for this much of a lead by the best class over the next.
-LEAD = 0.25
+LEAD = 0.4
 # The distance between features within which two segments would teach the same.
 TWIN_REACH = 0.15
 # What is left of a segment's worth when its twin has been passed over, or is in the queue already.
-TWIN_WORTH = 0.02
+TWIN_WORTH = 0.1
 
 
 class Suggestion(NamedTuple):
