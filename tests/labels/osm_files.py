@@ -88,7 +88,8 @@ def _deltas(numbers):
 
 
 def _field(number, content):
-    return _varint(number << 3 | 2) + _varint(len(content)) + content
+    """An empty list is left out, but the empty string that begins a table of strings is not."""
+    return _varint(number << 3 | 2) + _varint(len(content)) + content if content or number == 1 else b""
 
 
 def _blob(kind, content):

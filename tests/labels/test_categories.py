@@ -104,7 +104,7 @@ def test_the_table_is_written_edited_and_given_back(cli, base_scene, tmp_path, m
     assert [(entry["name"], entry["pixels"]) for entry in result["categories"]] == [(n, 1024) for n in SOURCES[make][2]]
     cli(*command, "--legend", table, "-o", tmp_path / "second.tif")
     first, second = (sc.read_map(tmp_path / name) for name in ("first.tif", "second.tif"))
-    assert first.legend == second.legend
+    assert (first.legend, first.legend.codes) == (second.legend, second.legend.codes)
     assert np.array_equal(ids(first), ids(second))
     assert np.array_equal(ids(first), stripes(*(entry["id"] or BLANK for entry in result["categories"])))
 
@@ -197,11 +197,15 @@ def test_accepted_predictions_are_left_out_unless_they_are_asked_for(tmp_path, n
     path = saved(frame, tmp_path / name)
     everything = sc.read_labels(path, GRID, predicted=True)
     assert np.array_equal(ids(everything), stripes(1, 1, 2, 3))
+    assert np.array_equal(everything.predicted(GRID.window), stripes(0, 1, 1, 0))
     assert not said(notes, "predictions")
     drawn = sc.read_labels(path, GRID)
     assert np.array_equal(ids(drawn), stripes(1, BLANK, BLANK, 3))
     assert drawn.legend == everything.legend
     assert said(notes, "accepted predictions")
+    assert read_categories(path, GRID).legend.names == ["A", "C"]
+    assert said(notes, "predictions was left out")
+    assert np.array_equal(read_categories(path, GRID, predicted=True).predicted(GRID.window), stripes(0, 1, 1, 0))
 
 
 def test_the_flag_is_never_the_class_and_counts_only_in_sarcovers_own_files():

@@ -105,6 +105,7 @@ def test_a_users_own_classes_are_not_taken_for_categories():
     assert np.array_equal(read(register().assign(**{"class": [1, 1, 2, 2]})), stripes(1, 2))
     few = parcel_stripes("도로", "하천").rename(columns={"jibun": "kind"}).drop(columns="pnu")
     assert named(sc.read_labels(few, KOREAN_GRID)) == {1: "도로", 2: "하천"}
+    assert named(sc.read_labels(few.assign(kind=["1구", "2구"]), KOREAN_GRID)) == {1: "1구", 2: "2구"}
     alike = few.drop(columns="kind").assign(class_id=[1, 2], class_name=["Forest", "Building"])
     assert len(sc.read_labels(alike, KOREAN_GRID).legend) == 2
 

@@ -114,4 +114,4 @@ def test_scenes_and_files_must_pair_up():
 def test_a_map_that_was_read_can_be_written_again(tmp_path):
     sc.read_map(halves()).write(tmp_path / "first.tif")
     sc.read_map(tmp_path / "first.tif").write(tmp_path / "second.tif")
-    assert np.array_equal(read_raster(tmp_path / "second.tif"), halves())
+    assert np.array_equal(sc.read_map(tmp_path / "second.tif").to_numpy(), halves())

@@ -15,7 +15,7 @@ KEYS = "building", "aeroway", "natural", "waterway", "landuse", "leisure", "amen
 LINE_KEYS = "aeroway", "waterway", "highway", "railway"
 DETAILS = "tunnel", "location", "width"
 
-_GEOFABRIK = re.compile(r"gis[._]osm_(\w+?)_free_\d+")
+_GEOFABRIK = re.compile(r"gis[._]osm_(\w+?)_free(?:_\d+)?")
 # Geofabrik's layers keep a tag's value in `fclass`. These are its possible keys.
 _GEOFABRIK_KEYS = {
     "buildings_a": ("building",),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sarcover.core.errors import LabelError
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Class, Code, Legend, fold
+from sarcover.core.notes import note
 from sarcover.labels import korea
 from sarcover.labels.classing import classify
 from sarcover.labels.legends import means_blank
@@ -44,7 +45,10 @@ def read_categories(source: Any, like: Grid, **options: Any) -> ClassMap:
     settings = LabelOptions(**options)
     given = given_legend(settings)
     opened = open_source(source, like, settings, given, any_colours=True)
-    classes = classify([opened], settings, given if opened.in_own_terms else None, None)[0].cached()
+    if opened.has_predictions:
+        note(f"{opened.name}: the ground that it marks as accepted predictions was left out.")
+    unmerged = classify([opened], settings, given if opened.in_own_terms else None, None)[0]
+    classes = unmerged.cached()
     present = [entry for entry, count in zip(classes.legend, classes.counts(), strict=True) if count]
     if not present:
         raise LabelError(f"{classes.name} gives no pixel of the scene a class. Check --unlabelled and --field.")
@@ -58,7 +62,9 @@ def read_categories(source: Any, like: Grid, **options: Any) -> ClassMap:
         # The ids of a map that was made through a mapping could be taken for that mapping's codes.
         legend = replace(legend, by_name=True)
     positions = {id: position for position, id in enumerate(legend.ids)}
-    return classes.recoded(legend, [positions.get(id, NO_CLASS) for id in classes.legend.ids])
+    result = classes.recoded(legend, [positions.get(id, NO_CLASS) for id in classes.legend.ids])
+    result.predicted = unmerged.predicted
+    return result
 
 
 def suggest(categories: ClassMap, existing: Legend | None = None) -> Suggested:

@@ -11,7 +11,7 @@ from sarcover.labels.korea import KOREA_4, KOREA_28, SPELLINGS, Category
 _CATEGORY_FIELD = re.compile("jimok|lndcgr|지목")
 _OWN_FIELD = re.compile("class|label|cover|lulc")
 # "74-40답" or "산12 임". The 산 marks the forest register, and is no category.
-_LOT = re.compile(r"\D{0,2}\d[\d -]*\(?([가-힣]+)\)?")
+_LOT = re.compile(r"산? ?\d[\d -]*\(?([가-힣]+)\)?")
 _SAMPLE = 2000
 
 
@@ -25,12 +25,14 @@ def category_field(frame: Any, keys: list[str], legend: Legend | None, asked: bo
         return None
     claims = {}
     for key in keys:
-        values = [as_code(value) for value in frame[key].dropna().iloc[:: len(frame) // _SAMPLE + 1].astype(str)]
+        values = [as_code(str(value)) for value in frame[key].dropna().iloc[:: len(frame) // _SAMPLE + 1]]
         known = [code for code in values if _category(code)]
         titled = bool(_CATEGORY_FIELD.search(column_key(key)))
         words = {code for code in known if isinstance(code, str)}
-        # Small numbers could be anything, and a user's own few classes may well be called 도로 and 하천.
-        certain = titled or (words and (korean or len(words) > 4 or words - SPELLINGS.keys()))
+        lots = {word for word in words if word not in SPELLINGS}
+        # Small numbers could be anything. A user's own few classes may be called 도로 and 하천, or 1구 and 2구.
+        telling = len(words - lots) > 4 or len(set(map(_category, lots))) > 1 or any("-" in lot for lot in lots)
+        certain = titled or (words and (korean or telling or column_key(key) == "jibun"))
         if certain and known and len(known) >= 0.8 * sum(code is not None for code in values):
             claims[key] = titled, len(known)
     return max(claims, key=claims.__getitem__, default=None)

@@ -47,6 +47,8 @@ class VectorSource(Source):
         shapes = place(layer.frame, grid, self.name, options.labels_crs)
         if self.presence:
             choice = _presence(layer.frame, self.name, options.field)
+        elif self.layered:
+            choice = Choice("tags", layer.frame["tags"].tolist())
         else:
             choice = choose_field(layer.frame, self.name, options.field, legend)
             if not options.field and (len(layers) > 1 or len(layer.frame.columns) > 2 or choice.field.lower() == "id"):
@@ -63,9 +65,10 @@ class VectorSource(Source):
         for count, lack in (blank, "geometry"), (np.count_nonzero(here & ~classed), "class"):
             if count:
                 note(f"{self.name}: lost {count:,} features that have no {lack}.")
-        kept = here & classed & (options.predicted | ~_is_predicted(layer.frame))
-        self.has_predictions = bool((here & classed & ~kept).any())
-        self.shapes = shapes[kept]
+        predicted = here & classed & _is_predicted(layer.frame)
+        self.has_predictions = bool(predicted.any()) and not options.predicted
+        kept = here & classed & (options.predicted | ~predicted)
+        self.shapes, self.predicted_shapes = shapes[kept], shapes[kept & predicted]
         codes = np.array(choice.codes, object)
         self.codes: list[Any] = codes[kept].tolist()
         # A class that was only predicted stays in the legend, which is then the same with and without predictions.
@@ -77,7 +80,11 @@ class VectorSource(Source):
         order = np.arange(len(classes)) if self.layered else by_class
         rest = legend.ids.index(0) if self.presence else NO_CLASS
         classes = np.append(classes[order], np.int16(rest))
-        return _Burnt(self.name, self.grid, legend, self.shapes[order], classes, self.layered)
+        labels = _Burnt(self.name, self.grid, legend, self.shapes[order], classes, self.layered)
+        if len(self.predicted_shapes):
+            marked = Shapes(self.predicted_shapes)
+            labels.predicted = lambda window: marked.last(window) >= 0
+        return labels
 
 
 class _Burnt(ClassMap):

@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from sarcover.core.errors import LabelError
 from sarcover.core.grid import Grid
-from sarcover.core.legend import Legend
+from sarcover.core.legend import Legend, fold
 from sarcover.core.text import text_table
 from sarcover.io.atomic import check_output
 from sarcover.io.raster_file import open_stored
@@ -85,7 +85,10 @@ def _tabulate(source: Any, grid: Grid, options: LabelOptions, path: Path, overwr
     ]
     write_table(path, TABLE_HEADER, rows, overwrite)
 
-    legend = Legend(tuple({target for target in targets if target}))
+    codes = {
+        fold(code_of(entry, own)): target.id if target else None for entry, target in zip(own, targets, strict=True)
+    }
+    legend = Legend(tuple({target for target in targets if target}), codes)
     labels = categories.recoded(legend, [legend.ids.index(target.id) if target else NO_CLASS for target in targets])
     records = [{key: None if cell == "" else cell for key, cell in zip(TABLE_HEADER, row, strict=True)} for row in rows]
     table = text_table(
