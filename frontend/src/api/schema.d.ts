@@ -2400,8 +2400,8 @@ export interface components {
          *
          *     `scene_tiles` takes `&band=` (a position in `bands`, or -1 for all in colour; by default their mean in grey), and
          *     `&low=` and `&high=`, which move the contrast's ends from 0 and 1. In `label_tiles`, accepted predictions are
-         *     hatched. `preview_tiles` is null until the segments are ready and two classes have labels. While `segmenting` runs, only
-         *     the brush and the polygon work. `revision` is 0, and `layer` null, until the first change.
+         *     hatched. `preview_tiles` is null until the segments are ready and two classes have labels. While `segmenting` runs,
+         *     only the brush and the polygon work. `revision` is 0, and `layer` null, until the first change.
          */
         Studio: {
             scene: components["schemas"]["Scene"];

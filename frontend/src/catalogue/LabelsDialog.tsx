@@ -5,6 +5,7 @@ import { LabelFields } from "../files/LabelFields";
 import { PreviewPicture } from "../files/PreviewPicture";
 import { PreviewProblem } from "../files/PreviewProblem";
 import { type Answers, Questions } from "../files/Questions";
+import { useClearing } from "../files/useClearing";
 import { usePreview } from "../files/usePreview";
 import { useSlot } from "../files/useUploads";
 import { follow } from "../jobs/follow";
@@ -15,13 +16,15 @@ import { pictureOf } from "./entries";
 
 export function LabelsDialog({ scene }: { scene: Scene }) {
   const [labels, legend] = [useSlot(), useSlot()];
+  const handOver = useClearing(labels, legend);
   const [answers, setAnswers] = useState<Answers>({});
   const present = scene.layers.find(({ kind, mine }) => kind === "labels" && mine);
   const files = { labels: labels.ids[0], legend: legend.ids[0] };
   const seen = usePreview(files.labels && legend.ready ? { files, answers, scene_id: scene.id } : null);
   const preview = files.labels ? seen.preview : undefined;
   const draft = { files, answers, revision: present?.revision ?? 0 };
-  const save = () => follow(api.PUT("/api/scenes/{scene_id}/labels", { ...at({ scene_id: scene.id }), body: draft }));
+  const save = () =>
+    handOver(follow(api.PUT("/api/scenes/{scene_id}/labels", { ...at({ scene_id: scene.id }), body: draft })));
   function chooseLabels(chosen: File[]) {
     labels.choose(chosen);
     setAnswers({});

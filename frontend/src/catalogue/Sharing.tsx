@@ -13,18 +13,27 @@ import { change, type Entry, isScene, nounOf } from "./entries";
 export function Sharing({ entry }: { entry: Entry }) {
   const { open } = useDialog();
   if (!entry.mine) return <span className="aside">From {entry.owner}</span>;
-  const state = entry.shared ? "Shared" : "Private";
+  const state = sharingOf(entry);
+  const isPrivate = state === "Private";
   return (
     <button
       type="button"
-      className={`badge ${entry.shared ? "info" : "plain"}`}
+      className={`badge ${isPrivate ? "plain" : "info"}`}
       aria-label={`${state}: change who sees ${entry.name}`}
       onClick={() => open(<ShareDialog entry={entry} />)}
     >
-      {entry.shared ? <Users /> : <Lock />}
+      {isPrivate ? <Lock /> : <Users />}
       {state}
     </button>
   );
+}
+
+/** A scene is private only while all of its owner's layers are. */
+function sharingOf(entry: Entry): string {
+  if (entry.shared) return "Shared";
+  const shared = isScene(entry) ? entry.layers.filter(({ mine, shared }) => mine && shared) : [];
+  const kinds = [...new Set(shared.map(({ kind }) => kind))].toSorted().toReversed();
+  return kinds.length ? sentence(`${kinds.join(" and ")} shared`) : "Private";
 }
 
 function ShareDialog({ entry }: { entry: Entry }) {

@@ -4,6 +4,7 @@ import { useModels } from "../../api/queries";
 import type { Model } from "../../api/schema";
 import { ModelDialog } from "../../catalogue/ModelDialog";
 import { FileField } from "../../files/FileField";
+import { useClearing } from "../../files/useClearing";
 import { useSlot } from "../../files/useUploads";
 import { follow } from "../../jobs/follow";
 import { count, facts, percent } from "../../text/format";
@@ -67,9 +68,10 @@ export function ModelsTab() {
 
 function ImportDialog() {
   const slot = useSlot();
+  const handOver = useClearing(slot);
   const [upload_id = ""] = slot.ids;
   const add = (typed: (name: string) => string) =>
-    follow(api.POST("/api/models/imports", { body: { upload_id, name: typed("name").trim() || null } }));
+    handOver(follow(api.POST("/api/models/imports", { body: { upload_id, name: typed("name").trim() || null } })));
   return (
     <FormDialog title="Import a model" submit="Import" action={add} disabled={!upload_id}>
       <FileField label="Model file" kind="model" slot={slot} hint="A model that was downloaded from sarcover." />

@@ -87,7 +87,9 @@ function Echo({ scene, place }: { scene: Scene; place: Place }) {
               <strong>{db === null ? percent(grey, 0) : `${figure(db, 1)} dB`}</strong>
             </p>
           ))}
-          {values.some(({ db }) => db !== null) && <small>{MEANINGS.decibels}</small>}
+          {values.some(({ db }) => db !== null) && (
+            <small>{scene.calibrated ? MEANINGS.decibels : MEANINGS.uncalibrated}</small>
+          )}
           {!values.length && <p>The radar image has no value here.</p>}
         </div>
       )}

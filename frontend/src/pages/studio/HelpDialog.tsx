@@ -20,12 +20,12 @@ export function HelpDialog() {
           <strong>Add your classes</strong>, such as water and forest, or import labels that exist.
         </li>
         <li>
-          <strong>Click a few patches of each.</strong> In a radar image, calm water and roads are dark, fields and
+          <strong>Click a few segments of each.</strong> In a radar image, calm water and roads are dark, fields and
           forests are grey, and buildings are bright.
         </li>
         <li>
           <strong>Watch the prediction</strong>, in pale colours, and label where it is wrong. “Where to label next”
-          takes you to the patches that teach it most.
+          takes you to the segments that teach it most.
         </li>
         <li>
           <strong>Check the labels, and train a model.</strong> Every change is saved as you make it.

@@ -47,8 +47,8 @@ export function Suggestions() {
         <div role="status">
           <h2>{finished ? "There is nothing more to ask" : "What is in the yellow outline?"}</h2>
           <p className="aside">
-            {finished && "Every patch is labelled or skipped."}
-            {!finished && !current && !error && "Choosing the next patch…"}
+            {finished && "Every segment is labelled or skipped."}
+            {!finished && !current && !error && "Choosing the next segment…"}
             {current && (guess ? `Best guess: ${guess.name}, ${percent(current.confidence, 0)} sure` : "No guess yet")}
           </p>
         </div>

@@ -1,14 +1,14 @@
 /** The studio's keyboard shortcuts. */
 
 export const SHORTCUTS = {
-  segment: { key: "S", does: "Patch: one click labels one patch" },
+  segment: { key: "S", does: "Segment: label a piece of like ground" },
   brush: { key: "B", does: "Brush" },
   polygon: { key: "P", does: "Polygon" },
   move: { key: "M", does: "Move the map" },
   erase: { key: "E", does: "Eraser, on and off" },
   accept: { key: "A", does: "Accept the prediction, on and off" },
-  smaller: { key: "[", does: "Finer patches, or a smaller brush" },
-  larger: { key: "]", does: "Coarser patches, or a larger brush" },
+  smaller: { key: "[", does: "Finer segments, or a smaller brush" },
+  larger: { key: "]", does: "Coarser segments, or a larger brush" },
   labels: { key: "L", does: "Show or hide the labels" },
   preview: { key: "V", does: "Show or hide the prediction" },
   fit: { key: "F", does: "See the whole scene" },

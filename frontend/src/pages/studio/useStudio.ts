@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { api, at, body } from "../../api/client";
+import { Refusal } from "../../api/refusal";
 import { isActive } from "../../jobs/follow";
 import { studioKey } from "./saving/editor";
 
@@ -22,5 +23,6 @@ export function useStudio(scene_id: string) {
     void query.refetch();
   }
   // What an earlier visit left in the cache may be of an older revision, or of another place.
-  return { studio: opened.current ? query.data : undefined, error: query.error, busy: query.isFetching, reopen };
+  const current = query.isFetchedAfterMount && !(query.error instanceof Refusal && query.error.status === 404);
+  return { studio: current ? query.data : undefined, error: query.error, reopen };
 }

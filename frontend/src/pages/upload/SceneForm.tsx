@@ -18,7 +18,7 @@ import { PreviewCard } from "./PreviewCard";
 import type { Pair } from "./pairing";
 
 export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?: string | null) => void }) {
-  const slots = [useSlot(pair.image), useSlot(pair.labels), useSlot(), useSlot(), useSlot()] as const;
+  const slots = [useSlot(pair.image), useSlot(pair.labels), useSlot(pair.legend), useSlot(), useSlot()] as const;
   const [image, labels, legend, dem, area] = slots;
   const [answers, setAnswers] = useState<Answers>({});
   const [typed, setTyped] = useState({ corners: null as TypedCorner[] | null, begun: false });
@@ -107,7 +107,12 @@ export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?:
           </Step>
           <Step title="Details" lead="Filled in from the file where it has them.">
             <SceneFields known={known} edits={edits} onChange={setEdits} />
-            <Check role="switch" name="shared" label="Share with the other users" />
+            <Check
+              role="switch"
+              name="shared"
+              label="Share with the other users"
+              hint={labels.transfers.length > 0 && "Only the image. Its labels stay private until you share them."}
+            />
           </Step>
         </fieldset>
         {cornersLacking && <Notice>Type the rest of the corners, or clear them to place the image later.</Notice>}

@@ -37,3 +37,14 @@ test("an image is an image, whatever it is called", () => {
   expect(sorted("to-classify.tif")).toEqual([[["to-classify.tif", undefined]], []]);
   expect(sorted("parks.gpkg")).toEqual([[], ["parks.gpkg"]]);
 });
+
+test.each(["labels.tif", "site_gt.png", "LULC.tif", "landcover.tif", "grid.csv"])(
+  "a table beside %s is its legend",
+  (name) => {
+    const [legend, image, labels] = [{ name: "classes.csv" }, { name: "mapped.tif" }, { name }];
+    expect(pairFiles([legend, image, labels], [".tif", ".png"])).toEqual({
+      pairs: [{ image, labels, legend }],
+      spare: [],
+    });
+  },
+);

@@ -5,6 +5,7 @@ import type { Job, Source, Studio } from "../../../api/schema";
 import { LabelFields } from "../../../files/LabelFields";
 import { PreviewProblem } from "../../../files/PreviewProblem";
 import { type Answers, Questions } from "../../../files/Questions";
+import { useClearing } from "../../../files/useClearing";
 import { useSlot } from "../../../files/useUploads";
 import { follow } from "../../../jobs/follow";
 import { Dialog } from "../../../ui/Dialog";
@@ -19,6 +20,7 @@ const KINDS = { file: "A file", layer: "This workspace", vworld: "Korea's land r
 export function ImportDialog({ studio }: { studio: Studio }) {
   const [kind, setKind] = useState<keyof typeof KINDS>("file");
   const [labels, legend] = [useSlot(), useSlot()];
+  useClearing(labels, legend);
   const [answers, setAnswers] = useState<Answers>({});
   const [layer_id, setLayerId] = useState("");
   const [vworld_key, setKey] = useState("");

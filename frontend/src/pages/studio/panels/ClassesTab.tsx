@@ -47,7 +47,7 @@ export function ClassesTab() {
 
 function Prediction() {
   const { studio, display, toolbox } = useBench();
-  const lacking = ["Click a patch of each class", "Label a second class"][taughtClasses(studio).length];
+  const lacking = ["Click a segment of each class", "Label a second class"][taughtClasses(studio).length];
   return (
     <section className="inset stack" aria-label="Prediction">
       {studio.preview_tiles ? (
@@ -59,7 +59,7 @@ function Prediction() {
           onChange={(event) => display.set({ showPreview: event.target.checked })}
         />
       ) : (
-        <p>{lacking ?? "Wait for the patches"}, and a quick model will colour in the rest as you go.</p>
+        <p>{lacking ?? "Wait for the segments"}, and a quick model will colour in the rest as you go.</p>
       )}
       <Button
         icon={Compass}

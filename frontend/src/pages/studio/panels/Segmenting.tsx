@@ -8,13 +8,15 @@ export function Segmenting({ retry }: { retry: () => void }) {
   const { has_segments, segmenting } = useBench().studio;
   if (has_segments) return null;
   if (!segmenting || !isActive(segmenting)) {
-    const error = new Error(`The scene has not been divided into patches. ${segmenting?.error ?? ""}`);
+    const error = new Error(`The scene has not been divided into segments. ${segmenting?.error ?? ""}`);
     return <Failure error={error} retry={retry} />;
   }
   return (
     <div className="inset">
-      <strong>Dividing the scene into patches</strong>
-      <p className="aside">This happens once. Meanwhile, you can add classes and use the brush.</p>
+      <strong>Dividing the scene into segments</strong>
+      <p className="aside">
+        Each is a piece of like ground that one click labels. Meanwhile, you can add classes and use the brush.
+      </p>
       <JobProgress job={segmenting} />
     </div>
   );

@@ -44,13 +44,13 @@ export function SidePanel({ reopen }: { reopen: () => void }) {
           <IconButton icon={CircleHelp} label="Help and shortcuts" onClick={() => open(<HelpDialog />)} />
         </span>
       </header>
-      <Segmenting retry={reopen} />
       <Segmented label="Part of the studio" value={tab} options={optionsOf(TABS)} onChange={setTab} />
       {tab === "classes" && <ClassesTab />}
       {tab === "display" && <DisplayTab />}
       {/* It stays mounted, so that the findings are still there after the user has mended one. */}
       <CheckTab shown={tab === "check"} />
       <footer className="stack">
+        <Segmenting retry={reopen} />
         <Training>
           <Button
             icon={Download}

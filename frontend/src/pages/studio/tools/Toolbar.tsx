@@ -21,7 +21,7 @@ import { SHORTCUTS } from "../keys";
 import type { Action, Tool } from "./useToolbox";
 
 const TOOLS: [Tool, string, LucideIcon][] = [
-  ["segment", "Patch", WandSparkles],
+  ["segment", "Segment", WandSparkles],
   ["brush", "Brush", Paintbrush],
   ["polygon", "Polygon", Pentagon],
   ["move", "Move", Hand],
