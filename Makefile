@@ -10,8 +10,9 @@ NPM := PATH="$(abspath $(BIN)):$$PATH" npm --prefix frontend
 demo: $(VENV)/installed
 	$(BIN)/sarcover demo -o demo --overwrite $(if $(filter 0,$(SERVE)),--no-serve)
 
+# A workspace's jobs lower their priority. With all at the lowest, other tests cannot starve them.
 test: $(VENV)/deep
-	$(BIN)/pytest -n auto
+	nice -n 19 $(BIN)/pytest -n auto
 
 lint: $(VENV)/deep frontend/node_modules/.package-lock.json
 	$(BIN)/ruff check .
