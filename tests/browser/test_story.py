@@ -155,16 +155,11 @@ def share_and_unshare(officer, colleague, layer):
 
 
 def export(officer, layer, truth):
-    def download(name):
-        with officer.page.expect_download(timeout=JOB_MS) as started:
-            officer.button(f"Download {name}").click()
-        return started.value.path()
-
     officer.go(f"/map/layer/{layer['id']}")
     officer.button("Export").click()
-    grid = np.loadtxt(download("CSV grid"), delimiter=",")
+    grid = np.loadtxt(officer.download("CSV grid"), delimiter=",")
     assert np.mean(grid == truth) > 0.95
-    assert np.array_equal(read_raster(download("GeoTIFF")), grid)
+    assert np.array_equal(read_raster(officer.download("GeoTIFF")), grid)
     officer.button("Create an address").click()
     # The tile of zoom 13 that holds the scene's middle, asked for with no cookie.
     address = officer.field("Tile address").input_value().format(z=13, x=4574, y=2705)

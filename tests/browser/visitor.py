@@ -125,6 +125,12 @@ class Visitor:
         self.link("See the model").first.click(timeout=JOB_MS)
         expect(self.row(name)).to_contain_text("%", timeout=JOB_MS)
 
+    def download(self, name):
+        """From the dialog of exports."""
+        with self.page.expect_download(timeout=JOB_MS) as started:
+            self.button(f"Download {name}").click()
+        return started.value.path()
+
     def point(self, east_px=0, south_px=0):
         """On the page, from the middle of the map."""
         box = self.map.bounding_box()
@@ -137,15 +143,17 @@ class Visitor:
         self.page.mouse.up()
 
     def sees_on_map(self, east_px, fits):
+        self.sees_at(*self.point(east_px, 40), fits)
+
+    def sees_at(self, x, y, fits):
         """Wait until the colour there, as red, green and blue, `fits`."""
-        x, y = self.point(east_px, 40)
         deadline = time.monotonic() + 20
         while True:
             picture = self.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
             colour = Image.open(io.BytesIO(picture)).convert("RGB").getpixel((0, 0))
             if fits(*colour):
                 return
-            assert time.monotonic() < deadline, f"The map is {colour} at {east_px}."
+            assert time.monotonic() < deadline, f"The map is {colour} at {x:.0f}, {y:.0f}."
             self.page.wait_for_timeout(100)
 
 

@@ -8,8 +8,7 @@ import { Strokes } from "./tools/Strokes";
 export function Layers() {
   const { studio, display, saving, editor } = useBench();
   const { bounds, label_tiles } = studio;
-  const { band, low, high } = display;
-  const radar = useDebounced(`${studio.scene_tiles}&low=${low}&high=${high}${band && `&band=${band}`}`, 150);
+  const radar = useDebounced(display.radarTiles, 150);
   // The prediction costs the most to draw, so it lets the labels go first and skips the revisions of a burst.
   const preview = useDebounced(studio.preview_tiles, 200);
   const strokes = useMemo(() => [...saving.undrawn.map(({ stroke }) => stroke), ...saving.unsaved], [saving]);

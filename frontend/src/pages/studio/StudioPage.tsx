@@ -32,7 +32,7 @@ function Workbench({ studio, reopen }: { studio: Studio; reopen: () => void }) {
   const editor = editorOf(studio.scene.id);
   const saving = useSyncExternalStore(editor.queue.subscribe, () => editor.queue.state);
   const toolbox = useToolbox(studio);
-  const display = useDisplay(studio.bands.length);
+  const display = useDisplay(studio);
   return (
     <BenchContext value={{ studio, editor, saving, toolbox, display }}>
       <MapView>

@@ -12,6 +12,7 @@ import { Failure } from "../../ui/states";
 import { classOf, useBench } from "./bench";
 import { frameArea } from "./framing";
 import { classKey, SHORTCUTS } from "./keys";
+import { useClearView } from "./useClearView";
 import { useCommands } from "./useCommands";
 import { useSuggestion } from "./useSuggestion";
 
@@ -28,6 +29,7 @@ export function Suggestions() {
     frameArea(map, studio, area.getExtent(), card.current?.offsetHeight),
   );
   useEffect(() => geometry && visit(geometry), [geometry]);
+  useClearView(true);
   function answer(chosen?: StudioClass) {
     if (!chosen || !current || !geometry) return;
     const shape = { kind: "segment" as const, point: current.point, level: current.level };
@@ -49,7 +51,8 @@ export function Suggestions() {
           <p className="aside">
             {finished && "Every segment is labelled or skipped."}
             {!finished && !current && !error && "Choosing the next segment…"}
-            {current && (guess ? `Best guess: ${guess.name}, ${percent(current.confidence, 0)} sure` : "No guess yet")}
+            {current &&
+              (guess ? `Best guess: ${guess.name}, ${percent(current.confidence, 0)} confidence` : "No guess yet")}
           </p>
         </div>
         {studio.preview_tiles && (

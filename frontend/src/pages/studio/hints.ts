@@ -1,9 +1,13 @@
 import type { Studio } from "../../api/schema";
 import type { Toolbox } from "./tools/useToolbox";
 
+const TOUCH = matchMedia("(hover: none)").matches;
 const GESTURES = {
   segment: ["Click a segment to", "Drag to move the map."],
-  brush: ["Drag over ground to", "Hold Space, or the right button, to move the map."],
+  brush: [
+    "Drag over ground to",
+    TOUCH ? "Use two fingers to move the map." : "Hold Space, or the right button, to move the map.",
+  ],
   polygon: ["Click the corners of an area to", "Drag to move the map."],
 };
 

@@ -18,6 +18,8 @@ export const SHORTCUTS = {
   help: { key: "?", does: "This help" },
 };
 
+export const tipFor = (command: keyof typeof SHORTCUTS) => `${SHORTCUTS[command].does} (${SHORTCUTS[command].key})`;
+
 export type Command = keyof typeof SHORTCUTS | "undo" | "redo";
 type Press = Pick<KeyboardEvent, "key" | "code" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">;
 

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent } from "react";
 import { api, body } from "../../api/client";
 import { useBench } from "./bench";
 
@@ -8,8 +8,8 @@ const MOST_SKIPPED = 200;
 
 /** The segment to ask the user about. There is none while an answer is being saved, or the next is being chosen. */
 export function useSuggestion() {
-  const { studio, saving } = useBench();
-  const [skipped, setSkipped] = useState<number[]>([]);
+  const { studio, saving, toolbox } = useBench();
+  const { skipped, setSkipped } = toolbox;
   const scene_id = studio.scene.id;
   // Not the revision, since adding a class for the segment in question must not replace the question.
   const labelled = studio.classes.flatMap(({ id, pixels }) => (pixels ? [id, pixels] : []));

@@ -34,6 +34,8 @@ export function ImportDialog({ studio }: { studio: Studio }) {
   // The questions stay while an answer is tried, so that the form holds still.
   const [last, setLast] = useState<Job>();
   if (query.data && query.data !== last) setLast(query.data);
+  // The table is what the user came for, so only the questions that must be answered stand before it.
+  const questions = last?.categories?.questions.map((each) => ({ ...each, advanced: true })) ?? [];
   const found = query.data?.categories;
 
   function chooseLabels(chosen: File[]) {
@@ -49,10 +51,10 @@ export function ImportDialog({ studio }: { studio: Studio }) {
           {!source && (
             <p>Use any label file, Urban Atlas, WorldCover, an OpenStreetMap extract or a Korean cadastral file.</p>
           )}
-          <LabelFields labels={{ ...labels, choose: chooseLabels }} legend={legend} />
-          {source && (
-            <Questions questions={last?.categories?.questions ?? []} answers={answers} onChange={setAnswers} />
-          )}
+          <div className="columns">
+            <LabelFields labels={{ ...labels, choose: chooseLabels }} legend={legend} />
+          </div>
+          {source && <Questions questions={questions} answers={answers} onChange={setAnswers} />}
         </>
       )}
       {kind === "layer" && <LayerSource studio={studio} chosen={layer_id} onChoose={setLayerId} />}

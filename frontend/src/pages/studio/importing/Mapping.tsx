@@ -56,8 +56,8 @@ export function Mapping({ studio, jobId, found }: { studio: Studio; jobId: strin
       {found.predicted && (
         <Notice>A model made this map, so its labels will be hatched as predictions, and never used to test.</Notice>
       )}
-      <CategoryTable {...{ categories, choices, assignments }} classes={studio.classes} onChange={setChoices} />
       <SavedTables assignments={assignments} onUse={(saved) => setChoices({ ...choices, ...choicesOf(saved) })} />
+      <CategoryTable {...{ categories, choices, assignments }} classes={studio.classes} onChange={setChoices} />
       {studio.classes.some(({ pixels }) => pixels) && (
         <SelectField label="Your present labels" value={mode} options={optionsOf(MODES)} onChange={setMode} />
       )}

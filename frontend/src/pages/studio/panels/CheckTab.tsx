@@ -35,6 +35,7 @@ export function CheckTab({ shown }: { shown: boolean }) {
           {!enough && " Label at least two classes first."}
         </p>
       )}
+      <Notes notes={job.data?.notes ?? []} open />
       {check && check.revision !== studio.revision && <Notice>The labels have changed since this check.</Notice>}
       {check?.revision !== studio.revision && (
         <Button
@@ -57,7 +58,6 @@ export function CheckTab({ shown }: { shown: boolean }) {
           <Disputes disputes={check.disputes} />
         </>
       )}
-      <Notes notes={job.data?.notes ?? []} />
     </div>
   );
 }

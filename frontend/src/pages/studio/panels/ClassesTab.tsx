@@ -1,12 +1,12 @@
-import { Compass, Import } from "lucide-react";
+import { Import } from "lucide-react";
 import { Button } from "../../../ui/Button";
 import { useDialog } from "../../../ui/Dialog";
-import { Check } from "../../../ui/fields";
 import { taughtClasses, useBench } from "../bench";
 import { ImportDialog } from "../importing/ImportDialog";
-import { SHORTCUTS } from "../keys";
 import { ClassRow } from "./ClassRow";
 import { NewClassForm } from "./NewClassForm";
+
+const LACKING = ["Click a segment of each class", "Label a second class"];
 
 export function ClassesTab() {
   const { open } = useDialog();
@@ -40,35 +40,13 @@ export function ClassesTab() {
           a model.
         </p>
       )}
-      {classes.length > 0 && <Prediction />}
-    </div>
-  );
-}
-
-function Prediction() {
-  const { studio, display, toolbox } = useBench();
-  const lacking = ["Click a segment of each class", "Label a second class"][taughtClasses(studio).length];
-  return (
-    <section className="inset stack" aria-label="Prediction">
-      {studio.preview_tiles ? (
-        <Check
-          role="switch"
-          label="Show the prediction"
-          hint="The pale colours are a quick model's guess. Label where it is wrong, and it learns."
-          checked={display.showPreview}
-          onChange={(event) => display.set({ showPreview: event.target.checked })}
-        />
-      ) : (
-        <p>{lacking ?? "Wait for the segments"}, and a quick model will colour in the rest as you go.</p>
+      {classes.length > 0 && (
+        <p className="inset aside">
+          {studio.preview_tiles
+            ? "Strong colours are your labels. Pale ones are a quick model's prediction: label where it is wrong, and it learns."
+            : `${LACKING[taughtClasses(studio).length] ?? "Wait for the segments"}, and a quick model will colour in the rest as you go.`}
+        </p>
       )}
-      <Button
-        icon={Compass}
-        aria-pressed={toolbox.tool === "suggestions"}
-        disabled={!toolbox.canSuggest}
-        onClick={toolbox.toggleSuggestions}
-      >
-        Where to label next <kbd aria-hidden>{SHORTCUTS.suggestions.key}</kbd>
-      </Button>
-    </section>
+    </div>
   );
 }

@@ -14,9 +14,7 @@ export function Confusions({ confusions }: { confusions: Confusion[] }) {
   return (
     <section aria-label="Classes that look alike">
       <h3>Classes that look alike</h3>
-      <p className="aside">
-        {pairs.length ? "Label more of both, or merge them." : "None. The radar tells your classes apart."}
-      </p>
+      <p className="aside">{pairs.length ? "Label more of both, or merge them." : "No pair stands out."}</p>
       <ul className="rows">
         {pairs.map(({ rank, item, other, share, merged_accuracy }) => {
           const [smaller, larger] = item.pixels < other.pixels ? [item, other] : [other, item];

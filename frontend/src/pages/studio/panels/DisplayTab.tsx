@@ -1,6 +1,6 @@
 import { percent } from "../../../text/format";
 import { Button } from "../../../ui/Button";
-import { Check, OpacitySlider, SelectField, Slider } from "../../../ui/fields";
+import { OpacitySlider, SelectField, Slider } from "../../../ui/fields";
 import { useBench } from "../bench";
 import { PLAIN_CONTRAST } from "../useDisplay";
 
@@ -11,18 +11,8 @@ const RANGE = { min: -0.5, max: 1.5, step: STEP };
 export function DisplayTab() {
   const { studio, display } = useBench();
   const { low, high, set } = display;
-  const shown = (label: string, key: "showLabels" | "showPreview") => (
-    <Check
-      role="switch"
-      label={label}
-      checked={display[key]}
-      onChange={(event) => set({ [key]: event.target.checked })}
-    />
-  );
   return (
     <div className="stack display">
-      {shown("Show the labels", "showLabels")}
-      {shown("Show the prediction", "showPreview")}
       <fieldset>
         <legend>Opacity</legend>
         <OpacitySlider label="Labels" value={display.labels} onChange={(labels) => set({ labels, showLabels: true })} />
@@ -39,6 +29,7 @@ export function DisplayTab() {
           label="Radar bands"
           value={display.band}
           options={[
+            ["auto", "Colour, but grey under the prediction"],
             ["-1", "All, in colour"],
             ["", "All, in grey"],
             ...studio.bands.map((name, index) => [String(index), `${name} alone`] as const),

@@ -9,6 +9,7 @@ import { Button } from "../../../ui/Button";
 import { Swatch } from "../../../ui/marks";
 import { useBench } from "../bench";
 import { frameArea } from "../framing";
+import { useClearView } from "../useClearView";
 import { withClasses } from "./pairs";
 
 const AT_A_TIME = 10;
@@ -18,6 +19,7 @@ export function Disputes({ disputes }: { disputes: Dispute[] }) {
   const { studio, toolbox } = useBench();
   const [listed, setListed] = useState(AT_A_TIME);
   const [visited, setVisited] = useState<number[]>();
+  useClearView(visited !== undefined);
   const all = withClasses(studio, disputes);
   const outline = useMemo(
     (): Shape[] => (visited ? [{ geometry: fromExtent(extentOf(visited)), look: "asked" }] : []),
@@ -34,7 +36,8 @@ export function Disputes({ disputes }: { disputes: Dispute[] }) {
         {all.slice(0, listed).map(({ rank, item, other, doubt, pixels, bounds }) => (
           <li key={rank} aria-current={bounds === visited}>
             <div>
-              <Swatch colour={item.colour} /> {item.name} looks like <Swatch colour={other.colour} /> {other.name}
+              Labelled <Swatch colour={item.colour} /> {item.name}, but looks like <Swatch colour={other.colour} />{" "}
+              {other.name}
               <small>{facts(`${percent(doubt, 0)} doubt`, count(pixels, "pixel"))}</small>
             </div>
             <Button

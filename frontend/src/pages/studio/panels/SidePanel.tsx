@@ -1,4 +1,4 @@
-import { ArrowLeft, CircleHelp, Download, History } from "lucide-react";
+import { ArrowLeft, CircleHelp, Compass, Download, History } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { ExportDialog } from "../../../catalogue/ExportDialog";
@@ -9,10 +9,12 @@ import { useDialog } from "../../../ui/Dialog";
 import { optionsOf, Segmented } from "../../../ui/fields";
 import { useBench } from "../bench";
 import { HelpDialog } from "../HelpDialog";
+import { SHORTCUTS } from "../keys";
 import { SaveState } from "../saving/SaveState";
 import { CheckTab } from "./CheckTab";
 import { ClassesTab } from "./ClassesTab";
 import { DisplayTab } from "./DisplayTab";
+import { LayerSwitches } from "./LayerSwitches";
 import { Segmenting } from "./Segmenting";
 import { Training } from "./Training";
 
@@ -20,7 +22,7 @@ const TABS = { classes: "Classes", display: "Display", check: "Check" };
 
 export function SidePanel({ reopen }: { reopen: () => void }) {
   const { open } = useDialog();
-  const { studio, saving } = useBench();
+  const { studio, saving, toolbox } = useBench();
   const [tab, setTab] = useState<keyof typeof TABS>("classes");
   const { scene } = studio;
   const layer = saving.status === "saved" ? studio.layer : null;
@@ -51,6 +53,12 @@ export function SidePanel({ reopen }: { reopen: () => void }) {
       <CheckTab shown={tab === "check"} />
       <footer className="stack">
         <Segmenting retry={reopen} />
+        <LayerSwitches />
+        {toolbox.canSuggest && (
+          <Button icon={Compass} aria-pressed={toolbox.tool === "suggestions"} onClick={toolbox.toggleSuggestions}>
+            Where to label next <kbd aria-hidden>{SHORTCUTS.suggestions.key}</kbd>
+          </Button>
+        )}
         <Training>
           <Button
             icon={Download}

@@ -33,7 +33,10 @@ export function Training({ children }: { children: ReactNode }) {
     <>
       {running && (
         <div className="with-cancel">
-          <JobProgress job={running} />
+          <div>
+            <p className="aside">Training. You can carry on, or leave this page.</p>
+            <JobProgress job={running} />
+          </div>
           <IconButton icon={X} label="Stop the training" onClick={() => cancel.mutate(running)} />
         </div>
       )}

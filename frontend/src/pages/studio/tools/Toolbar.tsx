@@ -17,7 +17,7 @@ import { Slider } from "../../../ui/fields";
 import { Swatch } from "../../../ui/marks";
 import { useBench } from "../bench";
 import { frameScene } from "../framing";
-import { SHORTCUTS } from "../keys";
+import { tipFor } from "../keys";
 import type { Action, Tool } from "./useToolbox";
 
 const TOOLS: [Tool, string, LucideIcon][] = [
@@ -26,8 +26,6 @@ const TOOLS: [Tool, string, LucideIcon][] = [
   ["polygon", "Polygon", Pentagon],
   ["move", "Move", Hand],
 ];
-
-const tip = (command: keyof typeof SHORTCUTS) => `${SHORTCUTS[command].does} (${SHORTCUTS[command].key})`;
 
 export function Toolbar() {
   const map = useMap();
@@ -46,7 +44,7 @@ export function Toolbar() {
             <Toggle
               key={tool}
               label={label}
-              title={tip(tool)}
+              title={tipFor(tool)}
               pressed={toolbox.tool === tool}
               onClick={() => toolbox.setTool(tool)}
             >
@@ -58,12 +56,14 @@ export function Toolbar() {
           <Toggle label="Label" title={chosen && `Label as ${chosen.name}`} {...acting("paint")}>
             <Swatch colour={chosen?.colour ?? "#fff"} />
           </Toggle>
-          <Toggle label="Erase" title={tip("erase")} {...acting("erase")}>
+          <Toggle label="Erase" title={tipFor("erase")} {...acting("erase")}>
             <Eraser />
           </Toggle>
           <Toggle
             label="Accept"
-            title={toolbox.canAccept ? tip("accept") : "There is a prediction to accept once two classes have labels"}
+            title={
+              toolbox.canAccept ? tipFor("accept") : "There is a prediction to accept once two classes have labels"
+            }
             disabled={!toolbox.canAccept}
             {...acting("accept")}
           >

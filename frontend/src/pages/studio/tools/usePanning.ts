@@ -28,7 +28,9 @@ export function usePanning(): boolean {
     /** The keys go to the map under the pointer, and not to the button that was pressed last. */
     function point({ buttons }: PointerEvent) {
       target.dataset.aim = "pointer";
-      if (!buttons && !isTyping(document.activeElement)) target.focus({ preventScroll: true });
+      const field = document.activeElement;
+      const halfTyped = isTyping(field) && field instanceof HTMLInputElement && field.value;
+      if (!buttons && !halfTyped) target.focus({ preventScroll: true });
     }
     target.addEventListener("pointermove", point, { signal });
     target.addEventListener("pointerdown", () => target.focus({ preventScroll: true }), { signal });

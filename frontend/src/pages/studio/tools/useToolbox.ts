@@ -12,6 +12,7 @@ const BRUSH_WIDTHS_PX = [1, 3, 5, 9, 15, 25, 41, 65, 101, 161, 257];
 export function useToolbox(studio: Studio) {
   const [held, setHeld] = useState<Tool>("segment");
   const [suggesting, setSuggesting] = useState(false);
+  const [skipped, setSkipped] = useState<number[]>([]);
   const [wanted, setWanted] = useState<Action>("paint");
   const [classId, setClassId] = useState<number>();
   const [chosenLevel, setLevel] = useState<number>();
@@ -55,6 +56,8 @@ export function useToolbox(studio: Studio) {
     radiusPx: widthPx / 2,
     size: tool === "segment" || tool === "brush" ? sizes[tool] : null,
     canSuggest,
+    skipped,
+    setSkipped,
     toggleSuggestions: () => setSuggesting(canSuggest && !suggesting),
   };
 }
