@@ -14,7 +14,7 @@ from sarcover.studio.boxes import as_window, enclose
 from sarcover.studio.index import SegmentIndex
 from sarcover.studio.learning import Classifier, choose_examples, shares
 
-FOLDS, BATCH = 10, 2**16
+FOLDS = 10
 # Doubt is halved for a part of the first size, and for a stretch of the second inside a part that passes as a whole.
 SMALL_PART_PX, SMALL_STRETCH_PX = 60, 500
 STRETCH_LEVEL = 2

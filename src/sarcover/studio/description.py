@@ -4,22 +4,23 @@ All of it stays in dB, with fixed weights. Scaling each feature to the same vari
 hold only speckle as of the rest, and one click a class cannot tell which are which.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sarcover import engine
 from sarcover.features.context import scale_names, with_ratios
 from sarcover.kernels.decibels import to_db
 from sarcover.studio.levels import pooled
 from sarcover.studio.measures import SCALES_PX, Measures
 
-LEVEL_WEIGHTS = 0.5, 0.7, 1.5, 0.7
-WEIGHTS = {"mean": 1.0, "ratio": 1.5, "spread": 2.0, "peaks": 2.0}
-COMPONENTS, BATCH = 16, 2**16
+LEVEL_WEIGHTS = 0.4, 0.8, 2.2, 1.2
+WEIGHTS = {"mean": 1.0, "ratio": 2.0, "spread": 2.0, "peaks": 2.0}
+COMPONENTS, BATCH = 16, 2**14
 
 
-def describe(bands: Sequence[str], measures: Measures, groups: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """(segment, feature): the leading principal components, whose variances over the `sample` of ids add up to 1."""
+def describe(bands: Sequence[str], measures: Measures, groups: np.ndarray, sample: np.ndarray) -> Iterator[np.ndarray]:
+    """Batches of (segment, feature): principal components, whose variances over the `sample` of ids add up to 1."""
     totals = [measures.sums, *(pooled(measures.sums, own) for own in groups[1:])]
     weights = np.array([WEIGHTS[name.split("_")[-2]] for name in scale_names(bands, SCALES_PX)])
 
@@ -34,7 +35,7 @@ def describe(bands: Sequence[str], measures: Measures, groups: np.ndarray, sampl
     centre, axes = typical.mean(axis=0), axes[:, ::-1][:, :COMPONENTS] / np.sqrt(max(variances.sum(), 1.0))
     ids = np.arange(len(measures.sums))
     batches = np.split(ids, range(BATCH, len(ids), BATCH))
-    return np.concatenate([((table(batch) - centre) @ axes).astype(np.float16) for batch in batches])
+    return engine.run(lambda batch: (table(batch) - centre) @ axes, batches, "Summing up segments")
 
 
 def _statistics(sums: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@
 `sample.npy` holds the ids at pixels that were drawn at random, and stands for the scene whatever its size.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -20,17 +21,18 @@ import numpy as np
 from sarcover.core.errors import SettingError
 from sarcover.core.window import Window
 from sarcover.io import cog
+from sarcover.io.atomic import atomic
 from sarcover.io.raster_file import RasterFile
 from sarcover.rasters.scene import Scene
 from sarcover.segments.joined import Segments
 from sarcover.segments.partition import THRESHOLDS
 from sarcover.studio.boxes import as_window, enclose
-from sarcover.studio.description import describe
+from sarcover.studio.description import COMPONENTS, describe
 from sarcover.studio.finest import Finest
 from sarcover.studio.levels import coarsen
 from sarcover.studio.measures import inner_points, measure
 
-VERSION = 2
+VERSION = 3
 IDS_FILE = "segments.tif"
 # Each level's threshold for merging, as a multiple of the finest's.
 COARSENESS = 3, 9, 27
@@ -70,24 +72,35 @@ class SegmentIndex:
 
 
 def build_index(scene: Scene, folder: Path) -> None:
-    """Segment a scene, and write its index into a folder that exists."""
+    """Segment a scene, and write its index into a folder that exists. Memory goes by segments, and not by pixels."""
     segments = Segments(scene, finer=1)
     finest = Finest(segments)
     cog.write_ids(folder / IDS_FILE, finest.read, scene.grid, "segment", {}, overwrite=True)
 
     measures = measure(scene.raster, finest)
-    np.save(folder / "pixels.npy", measures.sums[:, 0].astype(np.int32))
-    np.save(folder / "points.npy", inner_points(measures.depths, scene.grid.width))
     drawn = np.random.default_rng(0).integers(segments.pixels, size=SAMPLE)
     sample = np.searchsorted(np.cumsum(measures.sums[:, 0]), drawn, "right")
-    np.save(folder / "sample.npy", sample.astype(np.int32))
+    _save(folder / "sample.npy", [sample], sample.shape, np.int32)
+    _save(folder / "pixels.npy", [measures.sums[:, 0]], (finest.count + 1,), np.int32)
+    _save(folder / "points.npy", [inner_points(measures.depths, scene.grid.width)], (finest.count + 1, 2), np.int32)
     # Missing ground has no neighbours, and needs only to keep the arithmetic finite.
     measures.sums[0] = 1
 
     thresholds = [THRESHOLDS[segments.level] * factor for factor in COARSENESS]
     powers = measures.sums[:, : len(scene.bands) + 1]
     coarser = coarsen(powers, measures.edges, finest.boxes, segments.evidence, thresholds)
-    groups = np.array([np.arange(finest.count + 1, dtype=np.int32), *coarser], np.int32)
-    np.save(folder / "groups.npy", groups)
-    np.save(folder / "boxes.npy", [enclose(finest.boxes, own, len(own))[own] for own in groups])
-    np.save(folder / "features.npy", describe(scene.raster.names, measures, groups, sample))
+    groups = np.array([np.arange(finest.count + 1, dtype=np.int32), *coarser])
+    _save(folder / "groups.npy", groups, groups.shape, np.int32)
+    boxes = (enclose(finest.boxes, own, own.max() + 1)[own] for own in groups)
+    _save(folder / "boxes.npy", boxes, (*groups.shape, 4), np.int32)
+    features = describe(scene.raster.names, measures, groups, sample)
+    _save(folder / "features.npy", features, (finest.count + 1, COMPONENTS), np.float16)
+
+
+def _save(path: Path, parts: Iterable[np.ndarray], shape: tuple[int, ...], dtype: type) -> None:
+    """Write a table from its parts in order, without ever holding the whole."""
+    with atomic(path, overwrite=True) as draft, draft.open("wb") as file:
+        header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        for part in parts:
+            file.write(part.astype(dtype, copy=False).tobytes())

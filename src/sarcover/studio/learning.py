@@ -14,7 +14,7 @@ from sarcover.studio.index import SegmentIndex
 
 EXAMPLES, CENTRES = 3000, 256
 # The distance between features at which likeness has halved, and the variance of an example's noise at weight 1.
-REACH, NOISE = 0.5, 0.1
+REACH, NOISE = 0.6, 0.1
 # It keeps the coefficients of twin centres small enough for float32.
 JITTER = 1e-3
 # Segments are scored this many at a time, which keeps their likenesses in the processor's cache.
@@ -29,7 +29,7 @@ class Examples(NamedTuple):
     weights: np.ndarray
 
 
-def likeness(first: np.ndarray, second: np.ndarray, reach: float = REACH) -> np.ndarray:
+def likeness(first: np.ndarray, second: np.ndarray, reach: float) -> np.ndarray:
     """1 / (1 + (distance / reach)^2) between every row of one table and every row of another, by one product."""
     first, second = first.astype(np.float32) / np.float32(reach), second.astype(np.float32) / np.float32(reach)
     left = np.column_stack([first, np.einsum("ij,ij->i", first, first), np.ones(len(first), np.float32)])
@@ -60,7 +60,7 @@ class Classifier:
         self._features = index.features
         self.positions, classes = np.unique(examples.positions, return_inverse=True)
         self._centres = index.features[_centres(examples)].astype(np.float32)
-        self._prior = likeness(self._centres, self._centres).astype(float) + JITTER * np.eye(len(self._centres))
+        self._prior = likeness(self._centres, self._centres, REACH).astype(float) + JITTER * np.eye(len(self._centres))
         basis = self._basis(examples.ids).astype(float)
         weighted = basis.T * examples.weights
         self._posterior = weighted @ basis / NOISE + self._prior
@@ -83,7 +83,7 @@ class Classifier:
         return np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", explained, basis), JITTER))
 
     def _basis(self, ids: np.ndarray) -> np.ndarray:
-        return likeness(self._features.take(ids, axis=0), self._centres)
+        return likeness(self._features.take(ids, axis=0), self._centres, REACH)
 
 
 def shares(scores: np.ndarray) -> np.ndarray:

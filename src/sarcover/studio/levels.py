@@ -19,16 +19,15 @@ def joined(pairs: np.ndarray, count: int) -> np.ndarray:
 
 
 def gathered(edges: np.ndarray, count: int) -> np.ndarray:
-    """One edge for each two of `count` regions that meet, with the whole length of their boundary."""
-    edges = np.array(edges, np.int32, order="C")
+    """One edge for each two of `count` regions that meet, with their whole boundary. It overwrites `edges`."""
     # Under this threshold nothing merges.
-    return edges[: regions.merge(np.ones((count, 1)), edges, np.empty(0), -np.inf, 0.0, np.inf)[1]].copy()
+    return edges[: regions.merge(np.ones((count, 1)), edges, np.empty(0), -np.inf, 0.0, np.inf)[1]]
 
 
 def boundaries(labels: np.ndarray, count: int) -> np.ndarray:
     """The edges between the `count` regions of an int32 image, in which -1 is no region."""
     sides = np.empty((2 * labels.size + 1, 3), np.int32)
-    return gathered(sides[: regions.find_edges(labels, sides)], count)
+    return gathered(sides[: regions.find_edges(labels, sides)], count).copy()
 
 
 def pooled(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -41,19 +40,26 @@ def coarsen(
 ) -> Iterator[np.ndarray]:
     """For each threshold, every segment's group. `sums` and `edges` are as in `kernels.regions`.
 
-    Each level may be LONGEST_PX longer than the one before. A group that would be longer falls into the connected
-    sets of its members whose middles share a square of that side.
+    Each level may be LONGEST_PX longer than the one before, which bounds what a click has to read.
     """
-    groups = np.arange(len(sums), dtype=np.int32)
+    groups, overhead = np.arange(len(sums), dtype=np.int32), OVERHEAD_PX * evidence.grain_px
     for level, threshold in enumerate(thresholds, 2):
-        overhead = OVERHEAD_PX * evidence.grain_px
-        merged, _ = regions.merge(sums.astype(float), edges.copy(), evidence.looks, threshold, overhead, np.inf)
-        too_long = longest_sides(enclose(boxes, merged, merged.max() + 1)) > level * LONGEST_PX
-        middles = (boxes[:, :2] + boxes[:, 2:]) // (2 * LONGEST_PX)
-        squares = np.where(too_long[merged], middles[:, 0] * 2**16 + middles[:, 1], 0)
-        first, second = edges[:, 0], edges[:, 1]
-        merged = joined(edges[(merged[first] == merged[second]) & (squares[first] == squares[second])], len(sums))
+        merged, _ = regions.merge(sums.copy(), edges.copy(), evidence.looks, threshold, overhead, np.inf)
+        merged = _shortened(merged, edges, boxes, level * LONGEST_PX)
         sums, boxes = pooled(sums, merged), enclose(boxes, merged, merged.max() + 1)
-        edges = gathered(np.column_stack([merged[edges[:, :2]], edges[:, 2]]), len(sums))
+        edges = gathered(np.column_stack([merged[edges[:, 0]], merged[edges[:, 1]], edges[:, 2]]), len(sums))
         groups = merged[groups]
         yield groups
+
+
+def _shortened(groups: np.ndarray, edges: np.ndarray, boxes: np.ndarray, longest_px: int) -> np.ndarray:
+    """New numbers from 0. A group that is too long falls into connected sets whose members' middles share a square."""
+    count = groups.max() + 1
+    too_long = (longest_sides(enclose(boxes, groups, count)) > longest_px)[groups]
+    members, pairs = np.flatnonzero(too_long), edges[too_long[edges[:, 0]] & too_long[edges[:, 1]], :2]
+    first, second = (
+        np.column_stack([groups[ends], (boxes[ends, :2] + boxes[ends, 2:]) // (2 * LONGEST_PX)]) for ends in pairs.T
+    )
+    groups = groups.copy()
+    groups[members] = count + joined(np.searchsorted(members, pairs[(first == second).all(axis=1)]), len(members))
+    return np.cumsum(np.bincount(groups) > 0, dtype=np.int32)[groups] - 1
