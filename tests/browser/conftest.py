@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.visitor import Visitor
+from tests.browser.visitor import JOB_MS, Visitor
 from tests.samples import base_power, half_polygons, write_raster
 from tests.web.server import Server
 
@@ -49,6 +49,7 @@ def workspace(browser, tmp_path_factory):
         with visiting(browser, server) as officer:
             officer.set_up(server.link, "officer")
             officer.choose_images(write_raster(folder / "scene.tif", base_power(), ["VV"]), folder / "labels.gpkg")
+            officer.field("Radar band").select_option("C", timeout=JOB_MS)
             officer.add_scene("Halves", Date="2024-04-01")
             officer.train("Halves", "Two halves")
             server.signed_in = officer.context.storage_state()

@@ -1,7 +1,11 @@
 """From an empty workspace to a shared and exported map, with two users."""
 
+import io
+
+import geopandas
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -136,6 +140,7 @@ def share_and_unshare(officer, colleague, layer):
 
     officer.go("/data/scenes")
     switch("Map", True)
+    expect(officer.row("Autumn")).to_contain_text("Map shared")
     colleague.reload("/map")
     colleague.sees_on_map(100, coloured(layer["classes"][1]["colour"]))
     assert colleague.api("/scenes")["total"] == 0
@@ -160,6 +165,12 @@ def export(officer, layer, truth):
     grid = np.loadtxt(officer.download("CSV grid"), delimiter=",")
     assert np.mean(grid == truth) > 0.95
     assert np.array_equal(read_raster(officer.download("GeoTIFF")), grid)
+    patches = geopandas.read_file(io.BytesIO(officer.download("GeoPackage").read_bytes()))
+    areas = shapely.area(patches.geometry.array)
+    assert np.sort(areas)[-2:] / areas.sum() == pytest.approx([0.5, 0.5], abs=0.05)
+    for document in "Table of hectares", "Report":
+        text = officer.download(document).read_text("utf-8")
+        assert all(each["name"] in text for each in layer["classes"])
     officer.button("Create an address").click()
     # The tile of zoom 13 that holds the scene's middle, asked for with no cookie.
     address = officer.field("Tile address").input_value().format(z=13, x=4574, y=2705)

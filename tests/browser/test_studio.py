@@ -65,7 +65,7 @@ def test_every_tool_gives_exactly_its_pixels(officer, tmp_path, files):
     officer.field("Label file").set_input_files(parcels)
     for category, name in zip(categories, ["water", "Town", "Town", ""], strict=True):
         officer.page.get_by_label(re.compile(f"Class for .*{category}$")).fill(name, timeout=JOB_MS)
-    officer.dialog.get_by_text("save this").click()
+    officer.dialog.locator("summary", has_text="save this").click()
     officer.fill({"Save this table as": files.__name__})
     officer.button("Save").click()
     officer.page.get_by_role("button", name=re.compile(f"Leave out .*{categories[0]}$")).click()
@@ -190,7 +190,19 @@ def test_no_stroke_is_lost_to_another_tab_or_a_lost_connection(officer, studio):
         officer.page.close(run_before_unload=True)
     warning.value.dismiss()
     officer.page.unroute("**/edits")
+    studio.saved()
     wanted[50:60, 10:20] = studio.class_named("Water")["id"]
+
+    late = []
+    officer.page.route("**/studio/labels/**", lambda route: late.append(route))
+    with officer.page.expect_request("**/studio/labels/**"):
+        studio.outline(50, 40, 60, 50)
+    for row, col in (15, 15), (55, 45):
+        studio.sees(row, col, bluish)
+    while late:
+        late.pop().continue_()
+    officer.page.unroute("**/studio/labels/**")
+    wanted[50:60, 40:50] = studio.class_named("Water")["id"]
     np.testing.assert_array_equal(studio.grid(), wanted)
 
 

@@ -60,9 +60,7 @@ def test_an_upload_goes_on_from_where_it_was_cut(officer, tmp_path):
     assert offsets == [0, 2**20, 2**20]
     officer.go("/data/scenes")
     officer.act("Resumed", "Export")
-    with officer.page.expect_download(timeout=JOB_MS) as started:
-        officer.button("Download GeoTIFF").click()
-    assert np.allclose(read_raster(started.value.path()), power, rtol=1e-3)
+    assert np.allclose(read_raster(officer.download("GeoTIFF")), power, rtol=1e-3)
 
 
 def test_a_model_that_does_not_fit_says_why_before_any_job(officer, tmp_path):
@@ -74,6 +72,31 @@ def test_a_model_that_does_not_fit_says_why_before_any_job(officer, tmp_path):
     assert verdict.startswith("It does not fit Cross") and "VV" in verdict and "HV" in verdict
     expect(officer.dialog).not_to_contain_text("--")
     expect(officer.button("Classify 1 scene")).to_be_disabled()
+
+
+def test_a_model_of_another_wavelength_is_used_only_when_the_user_insists(officer, tmp_path):
+    officer.choose_images(write_raster(tmp_path / "long.tif", base_power(), ["VV"]))
+    officer.field("Radar band").select_option("L", timeout=JOB_MS)
+    officer.add_scene("Longer waves")
+    officer.start("Classify", "Longer waves")
+    officer.dialog.get_by_role("radio", name="Two halves").check()
+    officer.sees("It does not fit Longer waves", JOB_MS)
+    expect(officer.button("Classify 1 scene")).to_be_disabled()
+    officer.dialog.get_by_role("checkbox", name="Go ahead anyway").check()
+    officer.confirm("Classify 1 scene")
+    expect(officer.row("Longer waves")).to_contain_text("Classified", timeout=JOB_MS)
+
+
+def test_a_cancelled_dialog_leaves_no_upload_behind(officer, tmp_path):
+    np.savetxt(tmp_path / "unwanted.csv", halves(), "%d", ",")
+    officer.go("/data/scenes")
+    officer.act("Halves", "Replace the labels")
+    officer.field("Label file").set_input_files(tmp_path / "unwanted.csv")
+    expect(officer.button("Save the labels")).to_be_enabled(timeout=JOB_MS)
+    with officer.page.expect_response(lambda response: response.request.method == "DELETE") as deleted:
+        officer.confirm("Cancel")
+    assert "/api/uploads/" in deleted.value.url
+    assert deleted.value.ok
 
 
 def test_a_vendors_zip_asks_for_heights_and_fills_in_its_details(officer, tmp_path):

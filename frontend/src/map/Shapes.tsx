@@ -15,7 +15,7 @@ const LOOKS = {
   chosen: { colour: "#1d9bf0", casing: "#fff", width: 2.5, shrinks: true },
   zone: { colour: "#d6249f", casing: "#fff", width: 2.5, shrinks: false },
   hovered: { colour: "#fff", casing: "#14283a", width: 1.75, shrinks: false },
-  asked: { colour: "#ffe14d", casing: "#14283a", width: 3, shrinks: false },
+  asked: { colour: "#ffe14d", casing: "#14283a", width: 2.25, shrinks: false },
 };
 const SMALLEST_PX = 14;
 const white = (width: number) => new Stroke({ color: "#fff", width });

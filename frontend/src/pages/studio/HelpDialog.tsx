@@ -24,7 +24,7 @@ export function HelpDialog() {
           forests are grey, and buildings are bright.
         </li>
         <li>
-          <strong>Watch the prediction</strong>, in pale colours, and label where it is wrong. “Where to label next”
+          <strong>Watch the prediction</strong>, in faint colours, and label where it is wrong. “Where to label next”
           takes you to the segments that teach it most.
         </li>
         <li>

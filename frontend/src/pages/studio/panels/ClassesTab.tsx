@@ -10,7 +10,7 @@ const LACKING = ["Click a segment of each class", "Label a second class"];
 
 export function ClassesTab() {
   const { open } = useDialog();
-  const { studio } = useBench();
+  const { studio, display } = useBench();
   const { classes } = studio;
   return (
     <div className="stack">
@@ -40,10 +40,10 @@ export function ClassesTab() {
           a model.
         </p>
       )}
-      {classes.length > 0 && (
+      {classes.length > 0 && display.showPreview && (
         <p className="inset aside">
           {studio.preview_tiles
-            ? "Strong colours are your labels. Pale ones are a quick model's prediction: label where it is wrong, and it learns."
+            ? "Strong colours are your labels. Faint ones are a quick model's prediction: label where it is wrong, and it learns."
             : `${LACKING[taughtClasses(studio).length] ?? "Wait for the segments"}, and a quick model will colour in the rest as you go.`}
         </p>
       )}

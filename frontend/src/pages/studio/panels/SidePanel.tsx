@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { ExportDialog } from "../../../catalogue/ExportDialog";
 import { mapPathOf } from "../../../catalogue/entries";
+import { Flags } from "../../../catalogue/Flags";
 import { HistoryDialog } from "../../../catalogue/HistoryDialog";
 import { Button, IconButton } from "../../../ui/Button";
 import { useDialog } from "../../../ui/Dialog";
@@ -35,7 +36,12 @@ export function SidePanel({ reopen }: { reopen: () => void }) {
         <SaveState />
       </div>
       <header className="split">
-        <h1>{scene.name}</h1>
+        <div>
+          <h1>{scene.name}</h1>
+          <span className="badges">
+            <Flags entry={scene} />
+          </span>
+        </div>
         <span className="icons">
           <IconButton
             icon={History}
