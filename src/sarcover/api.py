@@ -22,9 +22,11 @@ from sarcover.core.notes import collect_notes
 from sarcover.core.window import Window
 from sarcover.engine import Progress, running
 from sarcover.features.stack import compute_features
+from sarcover.labels.categories import read_categories
 from sarcover.labels.legends import read_legend
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
+from sarcover.labels.vworld import fetch_parcels
 from sarcover.models.model import Model
 from sarcover.preparation.writing import prepare
 from sarcover.radar.city import simulate_city
@@ -62,8 +64,10 @@ __all__ = [
     "compute_features",
     "cross_validate",
     "evaluate",
+    "fetch_parcels",
     "open_product",
     "prepare",
+    "read_categories",
     "read_labels",
     "read_legend",
     "read_map",
