@@ -92,14 +92,14 @@ def test_an_openstreetmap_extract(owner, tmp_path, base_scene):
 def test_v_world_with_a_key_that_is_not_kept(tmp_path):
     image = write_raster(tmp_path / "a.tif", base_power(), crs=KOREAN_GRID.crs, transform=KOREAN_GRID.transform)
     with (
-        vworld_mock(parcel_stripes("74-40답", "산12임")),
+        vworld_mock(parcel_stripes("74-40답", "산12임"), domain="park.invalid"),
         Server(tmp_path / "w") as server,
         Person.joining(server) as person,
     ):
         easel = Easel(person, person.add_scene(image), wait=False)
         problem = easel.categories(vworld_key="a-wrong-key")[1]["problem"]
         assert ("key" in problem, "a-wrong-key" in problem, "--" in problem) == (True, False, False)
-        job, found = easel.categories(vworld_key=f" {KEY}\n")
+        job, found = easel.categories(vworld_key=f" {KEY}\n", vworld_domain="park.invalid")
         easel.bring_in(job, {row["code"]: row["class_name"] for row in found["categories"]})
         assert [own["name"] for own in easel.state["classes"]] == ["Farmland", "Forest"]
         assert np.array_equal(easel.pixels(tmp_path)[0], halves())

@@ -58,12 +58,16 @@ class Merge(Step):
 
 
 class Source(Form):
-    """One of: uploaded `files.labels`, a map or labels in the workspace, or V-World with the user's own key."""
+    """One of: uploaded `files.labels`, a map or labels in the workspace, or V-World with the user's own key.
+
+    `vworld_domain` is the site that the key was registered for, if any. It is sent to V-World, and never visited.
+    """
 
     files: Files = Files()
     answers: Answers = {}  # noqa: RUF012
     layer_id: Id | None = None
     vworld_key: Annotated[str, StringConstraints(pattern=r"^\s*[\w-]{1,100}\s*$", strip_whitespace=True)] | None = None
+    vworld_domain: Line = ""
 
 
 class Assignment(Form):

@@ -24,6 +24,7 @@ def list_categories(desk: Desk, easel: Easel, form: Source) -> Job:
         "files": files,
         "answers": form.answers,
         "vworld_key": form.vworld_key,
+        "vworld_domain": form.vworld_domain or None,
         "source": layer and stored.view(layer),
         "name": layer.name if layer else files["labels"][0]["name"] if files else "V-World",
         "classes": easel.legend,

@@ -58,7 +58,7 @@ def _categories(bench: Bench) -> tuple[ClassMap, bool]:
     """With whether they are a model's predictions."""
     order, placed = bench.order, placement.as_grid(bench.order["scene"]["grid"])
     if order["vworld_key"]:
-        return read_categories(fetch_parcels(placed, order["vworld_key"]), placed), False
+        return read_categories(fetch_parcels(placed, order["vworld_key"], order["vworld_domain"]), placed), False
     if order["source"]:
         return read_categories(bench.opened(order["source"]), placed), "revision" not in order["source"]
     classes = labelling.read(bench, placement.as_grid(order["own_grid"]), placed, read_categories).classes
