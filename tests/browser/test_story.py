@@ -1,7 +1,5 @@
 """From an empty workspace to a shared and exported map, with two users."""
 
-import io
-
 import geopandas
 import numpy as np
 import pytest
@@ -165,7 +163,7 @@ def export(officer, layer, truth):
     grid = np.loadtxt(officer.download("CSV grid"), delimiter=",")
     assert np.mean(grid == truth) > 0.95
     assert np.array_equal(read_raster(officer.download("GeoTIFF")), grid)
-    patches = geopandas.read_file(io.BytesIO(officer.download("GeoPackage").read_bytes()))
+    patches = geopandas.read_file(officer.download("GeoPackage"))
     areas = shapely.area(patches.geometry.array)
     assert np.sort(areas)[-2:] / areas.sum() == pytest.approx([0.5, 0.5], abs=0.05)
     for document in "Table of hectares", "Report":

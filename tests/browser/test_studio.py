@@ -112,7 +112,7 @@ def test_every_tool_gives_exactly_its_pixels(officer, tmp_path, files):
     np.testing.assert_array_equal(np.loadtxt(csv, delimiter=","), wanted)
     np.testing.assert_array_equal(read_raster(geotiff), wanted)
     pixel_area = 100 if files is georeferenced else 1
-    assert geopandas.read_file(geopackage.rename(tmp_path / "out.gpkg")).area.sum() == pixel_area * (wanted > 0).sum()
+    assert geopandas.read_file(geopackage).area.sum() == pixel_area * (wanted > 0).sum()
 
     officer.button("History").click()
     officer.dialog.get_by_role("listitem").filter(has_text="Imported").get_by_role("button", name="Restore").click()
@@ -223,6 +223,16 @@ def test_moving_the_map_labels_nothing_and_the_keyboard_paints(officer, studio):
     officer.page.keyboard.down("Space")
     shove("left")
     officer.page.keyboard.up("Space")
+
+    screen = officer.context.new_cdp_session(officer.page)
+    for kind, cols in ("Start", [30]), ("Start", [30, 34]), ("Move", [26, 38]), ("Move", [22, 42]), ("End", []):
+        fingers = [
+            dict(zip(("id", "x", "y"), (id, *studio.on_page(8, col)), strict=True)) for id, col in enumerate(cols)
+        ]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    studio.sees(8, -5, grey)
+    studio.press("f")
+    studio.sees(8, -5, land)
 
     officer.button("Brush").focus()
     studio.press("1", "[", "[", "[", "Enter")

@@ -3,6 +3,7 @@
 import io
 import re
 import time
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from PIL import Image
@@ -129,7 +130,9 @@ class Visitor:
         """From the dialog of exports."""
         with self.page.expect_download(timeout=JOB_MS) as started:
             self.button(f"Download {name}").click()
-        return started.value.path()
+        # GDAL goes by a file's suffix, which the browser's own copy lacks.
+        path = started.value.path()
+        return path.rename(path.with_suffix(Path(started.value.suggested_filename).suffix))
 
     def point(self, east_px=0, south_px=0):
         """On the page, from the middle of the map."""

@@ -2369,6 +2369,8 @@ export interface components {
         /**
          * Source
          * @description One of: uploaded `files.labels`, a map or labels in the workspace, or V-World with the user's own key.
+         *
+         *     `vworld_domain` is the site that the key was registered for, if any. It is sent to V-World, and never visited.
          */
         Source: {
             /**
@@ -2388,6 +2390,11 @@ export interface components {
             layer_id?: string | null;
             /** Vworld Key */
             vworld_key?: string | null;
+            /**
+             * Vworld Domain
+             * @default
+             */
+            vworld_domain?: string;
         };
         /** Step */
         Step: {

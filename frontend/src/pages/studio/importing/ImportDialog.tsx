@@ -23,11 +23,11 @@ export function ImportDialog({ studio }: { studio: Studio }) {
   useClearing(labels, legend);
   const [answers, setAnswers] = useState<Answers>({});
   const [layer_id, setLayerId] = useState("");
-  const [vworld_key, setKey] = useState("");
+  const [vworld, setVworld] = useState<Source>();
   const sources = {
     file: labels.ids[0] && legend.ready && { files: { labels: labels.ids[0], legend: legend.ids[0] }, answers },
     layer: layer_id && { layer_id },
-    vworld: vworld_key && { vworld_key },
+    vworld,
   };
   const source = sources[kind] || null;
   const query = useCategories(studio.scene.id, source);
@@ -37,6 +37,7 @@ export function ImportDialog({ studio }: { studio: Studio }) {
   // The table is what the user came for, so only the questions that must be answered stand before it.
   const questions = last?.categories?.questions.map((each) => ({ ...each, advanced: true })) ?? [];
   const found = query.data?.categories;
+  const ready = found && !found.problem;
 
   function chooseLabels(chosen: File[]) {
     labels.choose(chosen);
@@ -58,15 +59,13 @@ export function ImportDialog({ studio }: { studio: Studio }) {
         </>
       )}
       {kind === "layer" && <LayerSource studio={studio} chosen={layer_id} onChoose={setLayerId} />}
-      {kind === "vworld" && <VWorldSource placed={studio.placed} asked={Boolean(vworld_key)} onAsk={setKey} />}
+      {kind === "vworld" && !ready && <VWorldSource placed={studio.placed} onAsk={setVworld} />}
       <PreviewProblem
         seen={{ error: query.error, retry: query.refetch, preview: found ?? undefined, working: query.isFetching }}
       />
       {query.isFetching && <Loading label="Reading the categories" />}
       <Notes notes={query.data?.notes ?? []} />
-      {query.data && found && !found.problem && (
-        <Mapping key={query.data.id} studio={studio} jobId={query.data.id} found={found} />
-      )}
+      {query.data && ready && <Mapping key={query.data.id} studio={studio} jobId={query.data.id} found={found} />}
     </Dialog>
   );
 }

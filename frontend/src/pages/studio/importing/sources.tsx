@@ -1,7 +1,6 @@
 /** The sources of labels that are not files. */
-import { useState } from "react";
 import { useLayers } from "../../../api/queries";
-import type { Studio } from "../../../api/schema";
+import type { Source, Studio } from "../../../api/schema";
 import { day, facts } from "../../../text/format";
 import { Form } from "../../../ui/Form";
 import { SelectField, TextField } from "../../../ui/fields";
@@ -36,34 +35,36 @@ export function LayerSource({ studio, chosen, onChoose }: LayerProps) {
   );
 }
 
-type VWorldProps = { placed: boolean; asked: boolean; onAsk: (key: string) => void };
-
-export function VWorldSource({ placed, asked, onAsk }: VWorldProps) {
-  const [key, setKey] = useState("");
-  if (!placed)
+export function VWorldSource({ placed, onAsk }: { placed: boolean; onAsk: (source: Source) => void }) {
+  if (!placed) {
     return <Notice tone="warning">Place this image on the map first, so that its parcels can be found.</Notice>;
+  }
+  const ask = async (typed: (name: string) => string) =>
+    onAsk({ vworld_key: typed("key").trim(), vworld_domain: typed("domain").trim() || undefined });
   return (
-    <Form submit="Fetch the parcels" action={async () => onAsk(key.trim())}>
-      {!asked && (
-        <>
-          <p>
-            V-World gives each parcel in Korea one of 28 legal categories. They may differ from what is on the ground,
-            so look over the result.
-          </p>
-          <Notice tone="warning">
-            This has not been tested with the live V-World service. If it fails, import a cadastral file.
-          </Notice>
-        </>
-      )}
-      <TextField
-        label="Your V-World key"
-        hint="It is sent to V-World with this scene's position, and is not kept."
-        type="password"
-        autoComplete="off"
-        required
-        value={key}
-        onChange={(event) => setKey(event.target.value)}
-      />
+    <Form submit="Fetch the parcels" action={ask}>
+      <p>
+        V-World gives each parcel in Korea one of 28 legal categories. They may differ from what is on the ground, so
+        look over the result.
+      </p>
+      <Notice tone="warning">
+        This has not been tested with the live V-World service. If it fails, import a cadastral file.
+      </Notice>
+      <div className="columns">
+        <TextField
+          label="Your V-World key"
+          hint="It is sent to V-World with this scene's position, and is not kept."
+          name="key"
+          type="password"
+          autoComplete="off"
+          required
+        />
+        <TextField
+          label="Site of the key (optional)"
+          hint="The web address that you registered it for."
+          name="domain"
+        />
+      </div>
     </Form>
   );
 }

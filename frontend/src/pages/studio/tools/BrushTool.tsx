@@ -61,8 +61,12 @@ function useTrail(onEnd: (points: Position[]) => void): Position[] {
         );
         return points.length > 0;
       },
-      handleDragEvent: ({ coordinate }) => points.length && keep([...points, coordinate]),
-      handleUpEvent: finish,
+      handleDragEvent: ({ coordinate, activePointers }) =>
+        keep(points.length && activePointers?.length === 1 ? [...points, coordinate] : []),
+      handleUpEvent({ activePointers }) {
+        if (activePointers?.length) keep([]);
+        return finish();
+      },
     });
     map.addInteraction(brush);
     return () => {
