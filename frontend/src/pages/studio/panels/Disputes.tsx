@@ -13,14 +13,18 @@ import { useClearView } from "../useClearView";
 import { withClasses } from "./pairs";
 
 const AT_A_TIME = 10;
+/** Below this there is a long tail of labels that are mostly right. */
+const STRONG_DOUBT = 0.25;
 
 export function Disputes({ disputes }: { disputes: Dispute[] }) {
   const map = useMap();
   const { studio, toolbox } = useBench();
-  const [listed, setListed] = useState(AT_A_TIME);
+  const [more, setMore] = useState(0);
   const [visited, setVisited] = useState<number[]>();
   useClearView(visited !== undefined);
   const all = withClasses(studio, disputes);
+  const strong = all.filter(({ doubt }) => doubt >= STRONG_DOUBT).length;
+  const listed = Math.min(strong, AT_A_TIME) + more;
   const outline = useMemo(
     (): Shape[] => (visited ? [{ geometry: fromExtent(extentOf(visited)), look: "asked" }] : []),
     [visited],
@@ -30,7 +34,9 @@ export function Disputes({ disputes }: { disputes: Dispute[] }) {
       <Shapes shapes={outline} />
       <h3>Labels that may be wrong</h3>
       <p className="aside">
-        {all.length ? "The model can be wrong too. Look at each, and label it again if you agree." : "None was found."}
+        {listed
+          ? "The model can be wrong too. Look at each, and label it again if you agree."
+          : "None is in much doubt."}
       </p>
       <ul className="rows">
         {all.slice(0, listed).map(({ rank, item, other, doubt, pixels, bounds }) => (
@@ -54,8 +60,8 @@ export function Disputes({ disputes }: { disputes: Dispute[] }) {
         ))}
       </ul>
       {all.length > listed && (
-        <Button look="link" onClick={() => setListed(listed + AT_A_TIME)}>
-          List more
+        <Button look="link" onClick={() => setMore(more + AT_A_TIME)}>
+          {listed < strong ? "Show more" : "Show slighter doubts"}
         </Button>
       )}
     </section>
