@@ -119,17 +119,49 @@ def test_a_second_editor_is_refused_and_an_edit_survives_a_crash(tmp_path, base_
             assert first.pixels(tmp_path)[0].sum() == 16
 
 
-def test_edits_move_with_the_image_over_labels_that_stay_on_the_ground(owner, tmp_path, base_scene):
+def test_labels_stay_on_the_ground_until_they_are_drawn_on(owner, tmp_path, base_scene):
     half_polygons(cover=["a marsh", "the town"]).to_file(tmp_path / "a.gpkg")
-    easel = Easel(owner, scene := owner.add_scene(base_scene, tmp_path / "a.gpkg"), wait=False).add("Pond")
-    easel.paint(3, easel.box(0, 60, 64, 64))
-    owner.place(scene, east_m=400)
-    owner.idle()
-    easel.reload()
-    assert easel.pixels(tmp_path)[0][9].tolist() == [2] * 24 + [0] * 36 + [3] * 4
-    owner.place(scene, east_m=9000)
-    owner.idle()
+    scene = owner.add_scene(base_scene, tmp_path / "a.gpkg")
+    classes = [{"id": 1, "name": "Sea", "colour": "#000000"}]
+    owner.ok("PUT", f"/layers/{scene['layers'][0]['id']}/legend", {"revision": 1, "classes": classes})
+    easel = Easel(owner, scene, wait=False).add("a marsh")
+
+    def moved(east_m):
+        owner.place(scene, east_m=east_m)
+        owner.idle()
+        return easel.reload() and easel.pixels(tmp_path)[0][9].tolist()
+
+    assert moved(100) == [1] * 22 + [2] * 32 + [0] * 10
+    stale = {
+        "revision": easel.state["revision"],
+        "placement_revision": 1,
+        "action": "erase",
+        "shape": easel.box(0, 0, 64, 20),
+    }
+    assert "has been moved" in owner.refused(409, "POST", f"{easel.address}/edits", stale)
+    moved(9000)
     assert "move the image back" in owner.refused(409, "POST", f"{easel.address}/classes", {"revision": 4, "name": "a"})
+    moved(0)
+    assert not easel.change("edits", action="erase", shape=easel.box(0, 0, 64, 32))["layer"]["on_ground"]
+    assert moved(-100) == [0] * 32 + [2] * 32
+    easel.change("undo")
+    easel.change("undo")
+    owner.idle()
+    assert easel.reload() and easel.pixels(tmp_path)[0][9].tolist() == [0] * 10 + [1] * 32 + [2] * 22
+
+
+def test_a_scribble_is_taken_and_a_tangle_is_refused(owner, tmp_path, base_scene):
+    easel = Easel(owner, owner.add_scene(base_scene), wait=False).add("Water")
+    points = np.random.default_rng(0).uniform(8, 56, (1500, 2))
+    easel.paint(1, stroke := easel.brush(1, *points))
+    ids = easel.pixels(tmp_path)[0]
+    assert (ids[12:52, 12:52].all(), ids[:6].any()) == (True, False)
+    tangle = {
+        "revision": easel.state["revision"],
+        "action": "erase",
+        "shape": {"kind": "polygon", "points": stroke["points"]},
+    }
+    assert "crosses itself" in owner.refused(422, "POST", f"{easel.address}/edits", tangle)
 
 
 def test_a_click_labels_the_outlined_segment_and_the_preview_follows(owner, tmp_path, patches):
@@ -190,6 +222,7 @@ def test_accepted_predictions_are_marked_everywhere_and_never_tested_on(owner, c
     owner.export(layer, "csv", tmp_path / "a.csv", with_predicted=True)
     for name in files.values():
         assert np.array_equal(sc.read_labels(tmp_path / name, path, predicted=True).to_numpy().filled(0), ids)
+    assert np.array_equal(sc.read_labels(tmp_path / "a.gpkg", path, presence=True).to_numpy().mask, predicted)
     assert geopandas.read_file(tmp_path / "a.gpkg").query("predicted").area.sum() == 100 * predicted.sum()
     assert np.sum(cli("evaluate", tmp_path / "a.tif", "--labels", tmp_path / "a.tif")["confusion"]) == np.count_nonzero(
         given

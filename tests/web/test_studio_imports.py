@@ -42,18 +42,25 @@ def test_urban_atlas_comes_with_a_filled_table_and_can_fill_cover_or_replace(own
     assert np.array_equal(easel.pixels(tmp_path)[0], expected)
 
 
-def test_a_predicted_map_counts_as_accepted_predictions_also_from_a_file(owner, tmp_path):
+def test_a_predicted_map_counts_as_accepted_predictions_also_from_a_file(owner, cli, tmp_path):
     scene = owner.add_scene(picture(tmp_path / "a.png"), csv_grid(tmp_path / "a.csv"))
     layer = owner.classify(owner.train(scene), scene)
     easel = Easel(owner, scene, wait=False)
     easel.change("edits", action="erase", shape=easel.box(0, 0, 10, 64))
-    for source in (
-        {"files": owner.files(labels=owner.export(layer, "geotiff", tmp_path / "map.tif"))},
-        {"layer_id": layer["id"]},
-    ):
+    exported = [
+        owner.export(layer, format, tmp_path / name)
+        for format, name in (("geotiff", "map.tif"), ("geopackage", "map.gpkg"))
+    ]
+    for source in *({"files": owner.files(labels=path)} for path in exported), {"layer_id": layer["id"]}:
         job, found = easel.categories(**source)
         assert found["predicted"]
-    easel.bring_in(job, {row["code"]: row["class_name"] for row in found["categories"]})
+    for answers, marked in ({}, True), ({"corrected": "true"}, False):
+        uploaded = Easel(owner, owner.add_scene(tmp_path / "a.png", exported[0], answers=answers), wait=False)
+        assert (uploaded.pixels(tmp_path)[1] == marked).all()
+    assert "is a model's map" in " ".join(cli("evaluate", exported[0], "--labels", exported[0])["notes"])
+    unknown = {"revision": easel.state["revision"], "job_id": job, "assignments": [{"code": "9", "name": "a"}]}
+    owner.refused(422, "POST", f"{easel.address}/imports", unknown)
+    easel.bring_in(job, {row["code"]: row["class_name"] for row in found["categories"]}, "cover")
     ids, predicted = easel.pixels(tmp_path)
     assert (ids.all(), predicted[:10].all(), predicted[10:].any()) == (True, True, False)
 

@@ -57,6 +57,6 @@ def test_advice_keeps_its_sense(message, expected):
     assert plain(message) == expected
 
 
-def test_each_question_but_the_anchor_stands_for_an_option(cli):
+def test_nearly_each_question_stands_for_an_option(cli):
     flags = questions_in(cli.run("train", "--help").output)
-    assert set(QUESTIONS) - set(flags) == {"anchor"}
+    assert set(QUESTIONS) - set(flags) == {"anchor", "corrected"}

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -230,7 +231,10 @@ class RasterClasses(ClassMap):
     def __init__(self, codes: Codes, legend: Legend, positions: Mapping[int, int]) -> None:
         self.codes, self.grid, self.legend, self.name = codes, codes.grid, legend, codes.stored.name
         self.keys = np.array(sorted(positions), np.int32)
-        self.predicted = codes.stored.predicted if codes.aligned and not codes.hides_predicted else None
+        if (marks := codes.stored.predicted) and not codes.hides_predicted:
+            self.predicted = (
+                marks if codes.aligned else partial(nearest, marks, codes.stored.grid, self.grid, fill=np.False_)
+            )
         self.positions = np.array([*(positions[key] for key in sorted(positions)), NO_CLASS], np.int16)
 
     def read(self, window: Window) -> np.ndarray:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from sarcover.core.errors import SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
@@ -14,7 +16,7 @@ from sarcover.labels.colours import found_colours, listed_colours
 from sarcover.labels.legends import read_legend
 from sarcover.labels.rasters import RasterSource, open_classes
 from sarcover.labels.source import LabelOptions, Source
-from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.classmap import MODEL_TAG, ClassMap
 
 
 def read_labels(source: Any, like: Any, **options: Any) -> Any:
@@ -73,6 +75,13 @@ def open_source(
 
         return VectorSource(file, grid, options, legend)
     stored = open_classes(file, options.encoding, grid)
+    if MODEL_TAG in stored.tags and options.predicted:
+        stored.predicted = lambda window: np.ones(window.shape, bool)
+    elif MODEL_TAG in stored.tags:
+        note(
+            f"{stored.name} is a model's map. Unless it has been corrected, an accuracy against it is only agreement "
+            f"with that model."
+        )
     palette = found_colours(stored, grid) if any_colours and not legend else listed_colours(legend)
     source = RasterSource(stored, grid, options, palette or legend)
     if palette and source.in_own_terms:

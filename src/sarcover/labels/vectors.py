@@ -68,7 +68,7 @@ class VectorSource(Source):
         predicted = here & classed & _is_predicted(layer.frame)
         self.has_predictions = bool(predicted.any()) and not options.predicted
         kept = here & classed & (options.predicted | ~predicted)
-        self.shapes, self.predicted_shapes = shapes[kept], shapes[kept & predicted]
+        self.shapes, self.predicted_shapes = shapes[kept], shapes[predicted]
         codes = np.array(choice.codes, object)
         self.codes: list[Any] = codes[kept].tolist()
         # A class that was only predicted stays in the legend, which is then the same with and without predictions.
@@ -83,6 +83,9 @@ class VectorSource(Source):
         labels = _Burnt(self.name, self.grid, legend, self.shapes[order], classes, self.layered)
         if len(self.predicted_shapes):
             marked = Shapes(self.predicted_shapes)
+            if self.has_predictions:
+                # With presence, they would be among all the other ground, which is a class.
+                return labels.where(lambda window: marked.last(window) < 0) if self.presence else labels
             labels.predicted = lambda window: marked.last(window) >= 0
         return labels
 

@@ -231,6 +231,7 @@ class _Recoded(_View):
     def __init__(self, source: ClassMap, legend: Legend, positions: Sequence[int]) -> None:
         super().__init__(source)
         self.legend, self.positions = legend, np.array([*positions, NO_CLASS], np.int16)
+        self.predicted = source.predicted
 
     def read(self, window: Window) -> np.ndarray:
         return self.positions[self.source.read(window)]

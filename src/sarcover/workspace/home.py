@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -64,6 +64,14 @@ class Workspace:
             raise
         if db.info.get("news"):
             self.news.set()
+
+    def empty_log(self) -> None:
+        """The write-ahead log holds old versions of rows, such as a user's key that has since been erased."""
+        with (
+            closing(sqlite3.connect(self.root / CATALOGUE, timeout=0.2)) as database,
+            suppress(sqlite3.OperationalError),
+        ):
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

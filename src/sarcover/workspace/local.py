@@ -9,6 +9,7 @@ from sarcover.core.errors import SettingError
 from sarcover.core.notes import note
 from sarcover.core.settings import Settings
 from sarcover.io.raster_file import existing, open_stored
+from sarcover.labels.reading import read_labels
 from sarcover.labels.source import LabelOptions
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.sensors.metadata import acquisition_date
@@ -17,7 +18,6 @@ from sarcover.workspace.errands import Errands
 from sarcover.workspace.forms import Files, SceneDraft
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Scene
-from sarcover.workspace.work.labelling import with_predictions
 
 USER = "local"
 
@@ -61,7 +61,7 @@ def _add(errands: Errands, local: Local) -> str:
     """The files are read here, as any verb reads them: an upload could not see a header or a world file beside it."""
     scene = read_scene(local.scene, **dict(local.scene_options))
     scene.require_pixels()
-    labels = local.labels and with_predictions(local.labels, scene.grid, **dict(local.label_options))
+    labels = local.labels and read_labels(local.labels, scene, **dict(local.label_options) | {"predicted": True})
     with tempfile.TemporaryDirectory(prefix=".sarcover-", dir=errands.home.root) as folder:
         scene.write(image := Path(folder, "scene.tif"))
         files = Files(image=errands.upload(image))

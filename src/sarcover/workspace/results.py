@@ -122,8 +122,8 @@ class Category(Shown):
 class Categories(Shown):
     """With a `problem`, there are none until an answer or a file is changed.
 
-    `scheme` names the nomenclature, where it was recognised. The labels of a `predicted` source count as accepted
-    predictions.
+    `scheme` names the nomenclature, where it was recognised. With `predicted`, the source is a model's map or holds
+    accepted predictions, and that ground is marked so.
     """
 
     categories: list[Category] = []

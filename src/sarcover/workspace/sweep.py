@@ -38,6 +38,7 @@ def tidy(home: Workspace) -> None:
         db.execute(delete(Job).where(Job.kind.in_(passing), Job.finished < now() - ANSWERS_KEPT))
         in_use = {id for inputs in db.scalars(select(Job.inputs).where(Job.status.in_(ACTIVE))) for _, id in inputs}
         db.execute(delete(Upload).where(Upload.touched < now() - UPLOADS_KEPT, Upload.id.not_in(in_use)))
+    home.empty_log()
     clear_files(home)
 
 

@@ -12,7 +12,7 @@ from sarcover.core.runs import runs
 from sarcover.core.window import Window
 from sarcover.io.tiles import TILE_PX
 from sarcover.rasters.classmap import NO_CLASS
-from sarcover.studio.index import SegmentIndex
+from sarcover.studio.index import IDS_FILE, SegmentIndex
 from sarcover.studio.quick import QuickModel, tally
 from sarcover.workspace import drawing, pictures, sweep
 from sarcover.workspace.errors import ConflictError
@@ -20,7 +20,6 @@ from sarcover.workspace.home import Workspace
 from sarcover.workspace.studio.edited import LABELLED, PATCH_PX, Edited, counts_in
 from sarcover.workspace.studio.opening import Easel
 
-SEGMENTS = "segments.tif"
 _NO_TALLIES = np.empty((0, 3), np.int64)
 
 
@@ -74,7 +73,7 @@ def preview(home: Workspace, easel: Easel) -> drawing.Picture:
         model = model_of(home, easel)
         return (model.classify(ids[0]) + 1).astype(np.uint8) if model.can_predict else np.zeros(ids[0].shape, np.uint8)
 
-    return drawing.Picture(drawing.from_file(_folder(home, easel) / SEGMENTS, numbers), pictures.palette(easel.legend))
+    return drawing.Picture(drawing.from_file(_folder(home, easel) / IDS_FILE, numbers), pictures.palette(easel.legend))
 
 
 def _tallies(memory: _Memory, labels: Edited, folder: str) -> np.ndarray:

@@ -30,6 +30,8 @@ class Stroke(NamedTuple):
 def work_out(home: Workspace, easel: Easel, form: Edit) -> Stroke | None:
     """None if it would change nothing."""
     easel.require(form.revision)
+    if form.placement_revision not in (None, easel.scene.placement_revision):
+        raise ConflictError("The image has been moved since you opened it, so that was not saved. Draw it again.")
     entry = legends.find(easel.legend, form.class_id) if form.action == "paint" else None
     if form.action == "accept" and not assistant.can_preview(easel):
         raise ConflictError("There is no prediction to accept yet. Label two classes first.")
@@ -57,10 +59,11 @@ def work_out(home: Workspace, easel: Easel, form: Edit) -> Stroke | None:
 
 
 def save(desk: Desk, easel: Easel, stroke: Stroke) -> None:
+    """Labels that have been drawn on belong to the image's pixels, so from here on they move with it."""
     easel.require(stroke.revision)
     if easel.revision != stroke.revision:
         raise ConflictError("The labels were fitted to the moved image meanwhile. Draw that again.")
-    layers.revise(desk, layer := easel.begun(desk), stroke.change, legend=stroke.legend)
+    layers.revise(desk, layer := easel.begun(desk), stroke.change, legend=stroke.legend, source=None)
     patches.write(desk.db, layer, stroke.patches)
 
 
@@ -68,7 +71,7 @@ def add_class(desk: Desk, easel: Easel, form: NewClass) -> None:
     easel.require(form.revision)
     if legends.named(easel.legend, form.name):
         raise InputError(f"There is a class called “{form.name}” already.")
-    legend, _ = legends.added(easel.legend, form.name, form.colour)
+    legend, _ = legends.added(easel.legend, form.name, form.colour, by_user=True)
     layers.revise(desk, easel.begun(desk), f"Added {form.name}", legend=legend)
 
 
@@ -82,7 +85,7 @@ def merge(desk: Desk, easel: Easel, form: Merge) -> None:
 
 def step(desk: Desk, easel: Easel, revision: int, back: bool) -> None:
     """Undo or redo."""
-    easel.require(revision)
+    layers.require_revision(easel.layer, revision)
     if not easel.layer or not (easel.layer.undo_to if back else easel.layer.redo_to):
         raise InputError(f"There is nothing to {'undo' if back else 'redo'}.")
     (layers.undo if back else layers.redo)(desk, easel.layer)

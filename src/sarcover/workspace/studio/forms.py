@@ -38,11 +38,15 @@ class Step(Form):
 
 
 class Edit(Step):
-    """`paint` needs a `class_id`. `accept` takes the quick model's classes, and leaves alone what the user labelled."""
+    """`paint` needs a `class_id`. `accept` takes the quick model's classes, and leaves alone what the user labelled.
+
+    With the scene's `placement_revision`, an edit that was drawn before the image was moved is refused.
+    """
 
     action: Literal["paint", "erase", "accept"]
     shape: Brush | Polygon | Segment = Field(discriminator="kind")
     class_id: int | None = None
+    placement_revision: int | None = None
 
 
 class NewClass(Step):
@@ -73,7 +77,7 @@ class Source(Form):
 class Assignment(Form):
     """Where a category goes. A `name` that no class has makes a new one, and none leaves the category out."""
 
-    code: Line
+    code: str = Field(max_length=10_000)
     name: Name | None = None
     colour: Colour | None = None
 

@@ -41,7 +41,8 @@ def assign(desk: Desk, easel: Easel, form: Import) -> Job:
         raise ConflictError(
             "These categories are no longer at hand, or the image has been moved. Read the source again."
         )
-    if not any(entry.name for entry in form.assignments):
+    codes = {entry["code"] for entry in listed.outcome["categories"]["categories"]}
+    if not any(entry.name and entry.code in codes for entry in form.assignments):
         raise InputError("Give at least one category a class.")
     order = form.model_dump() | {
         "name": listed.order["name"],
@@ -57,6 +58,8 @@ def publish(desk: Desk, done: Finished) -> Record:
     """The labels are now one file of the image's pixels, so from here on they move with it."""
     easel = Easel.of(desk, done.order["scene"]["id"])
     easel.require(done.order["revision"])
+    if done.order["scene"]["grid"] != easel.scene.grid:
+        raise ConflictError("The image was moved during the import. Read the source again.")
     layer = easel.begun(desk)
     layers.revise(desk, layer, f"Imported {done.order['name']}", folder=done.folder, source=None, **done.result)
     patches.replace(desk.db, layer, {})

@@ -19,7 +19,7 @@ def find(legend: Record, id: int | None) -> Record:
     return entry
 
 
-def added(legend: Record, name: str, colour: str | None, id: int | None = None) -> tuple[Record, int]:
+def added(legend: Record, name: str, colour: str | None, id: int | None = None, **more: bool) -> tuple[Record, int]:
     """With the new class's id, which is `id` if that is free. One that has ever been used is not."""
     if len(legend["classes"]) >= limits.CLASSES:
         raise TooLargeError(f"There are {limits.CLASSES} classes, which is the limit. Merge some.")
@@ -28,7 +28,7 @@ def added(legend: Record, name: str, colour: str | None, id: int | None = None) 
         after = max(used | {0})
         id = after + 1 if after < MAX_ID else next(free for free in range(1, MAX_ID) if free not in used)
     colour = colour or unused_colour([entry["colour"] for entry in legend["classes"]])
-    entry = {"id": id, "name": name, "colour": colour, "pixels": 0, "original": name}
+    entry = {"id": id, "name": name, "colour": colour, "pixels": 0, "original": name, **more}
     return legend | {"classes": sorted([*legend["classes"], entry], key=lambda entry: entry["id"])}, id
 
 
@@ -43,6 +43,6 @@ def merged(legend: Record, id: int, into: int | None) -> Record:
         "classes": [
             entry | totals if entry["id"] == into else entry for entry in legend["classes"] if entry is not gone
         ],
-        "merged": [*earlier, {"id": id, "into": into, "original": gone["original"]}],
+        "merged": [*earlier, {"id": id, "into": into, "original": gone["original"], "by_user": gone.get("by_user")}],
         "codes": [[code, into if own == id else own] for code, own in legend["codes"]],
     }

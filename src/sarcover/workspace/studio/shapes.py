@@ -19,6 +19,8 @@ from sarcover.workspace.studio import assistant
 from sarcover.workspace.studio.forms import Brush, Polygon, Segment
 from sarcover.workspace.studio.opening import Easel
 
+MOST_CROSSING_POINTS, MOST_STROKE_PX = 300, 200_000
+
 
 class Area(NamedTuple):
     """`mask` gives the area's pixels in any part of `box`."""
@@ -37,19 +39,32 @@ def area_of(home: Workspace, easel: Easel, shape: Brush | Polygon | Segment) -> 
     if not (np.abs([rows, cols]) < 1e8).all():
         raise InputError("That reaches too far from the image. Zoom in, and draw it again.")
     points = np.column_stack([cols, rows])
-    if isinstance(shape, Polygon):
-        parts = [shapely.make_valid(shapely.Polygon(points), method="structure", keep_collapsed=False)]
-    else:
-        line = shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
-        parts = [line.buffer(shape.radius_px, quad_segs=32), line]
-    if parts[0].is_empty:
+    parts = _polygon(points) if isinstance(shape, Polygon) else _stroke(points, shape.radius_px)
+    if not np.isfinite(bounds := shapely.total_bounds(parts)).all():
         return None
-    left, top, right, bottom = np.floor(parts[0].bounds)
+    left, top, right, bottom = np.floor(bounds)
     box, shapes = (
         Window.around(np.array([top, bottom]), np.array([left, right])).clip(easel.grid.window),
-        Shapes(np.array(parts)),
+        Shapes(parts),
     )
     return Area(box, lambda window: shapes.last(window) >= 0) if min(box.shape) else None
+
+
+def _polygon(points: np.ndarray) -> np.ndarray:
+    polygon = shapely.Polygon(points)
+    if len(points) > MOST_CROSSING_POINTS and not polygon.is_valid:
+        raise InputError("That outline is long and crosses itself. Draw it in smaller parts.")
+    return np.array([shapely.make_valid(polygon, method="structure", keep_collapsed=False)])
+
+
+def _stroke(points: np.ndarray, radius_px: float) -> np.ndarray:
+    """Each step is widened by itself, since the outline of a whole scribble takes for ever to find."""
+    points = points[np.r_[True, np.diff(points, axis=0).any(axis=1)]]
+    steps = shapely.linestrings(np.stack([points[:-1], points[1:]], 1)) if len(points) > 1 else shapely.points(points)
+    if shapely.length(steps).sum() > MOST_STROKE_PX:
+        raise InputError("That stroke is too long. Zoom in, or use the polygon.")
+    # A wider brush covers every pixel that its line passes.
+    return np.r_[shapely.buffer(steps, radius_px, quad_segs=32), steps if radius_px < 1 else steps[:0]]
 
 
 def segment_at(home: Workspace, easel: Easel, row: int, col: int, level: int) -> Area | None:

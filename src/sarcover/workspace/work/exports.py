@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from sarcover.assess.accuracy import Report
 from sarcover.assess.evaluation import align, score
 from sarcover.assess.report import Panel, write_report
@@ -12,6 +14,7 @@ from sarcover.io import tables
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
+from sarcover.rasters.classmap import MODEL_TAG
 from sarcover.sensors.image import read_scene
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work.areas import summary
@@ -44,6 +47,9 @@ def export(bench: Bench) -> Record:
         if (predicted := classes.predicted) and order["format"] == "csv" and not order["with_predicted"]:
             note("A CSV grid cannot mark accepted predictions, so they were left out.")
             classes = classes.where(lambda window: ~predicted(window))
+        if order["format"] == "geopackage" and MODEL_TAG in classes.tags:
+            # A GeoPackage holds no tag to say that it is a model's map.
+            classes.predicted = lambda window: np.ones(window.shape, bool)
         classes.write(path, tags=tags)
     return {"file": path.name, "name": order["download"]}
 

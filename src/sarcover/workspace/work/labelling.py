@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from sarcover.core.errors import LabelError, OutputError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
-from sarcover.core.notes import collect_notes, without_notes
+from sarcover.core.notes import collect_notes
 from sarcover.io import tables
 from sarcover.io.raster_file import RasterFile
 from sarcover.io.vector_file import Layer, is_vector
 from sarcover.labels.fields import choose_field, choose_layer
 from sarcover.labels.legends import read_legend
 from sarcover.labels.reading import read_labels
-from sarcover.rasters.classmap import NO_CLASS, ClassMap
+from sarcover.rasters.classmap import MODEL_TAG, ClassMap
 from sarcover.workspace import limits, placement, stored
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.home import NO_ROOM
@@ -27,17 +27,6 @@ from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.questions import QUESTIONS
 
 
-def with_predictions(path: Path, grid: Grid, **options: Any) -> ClassMap:
-    """An export that comes back keeps its accepted predictions, and their marks."""
-    given = read_labels(path, grid, **options)
-    if not given.omits_predictions:
-        return given
-    with without_notes():
-        whole = read_labels(path, grid, predicted=True, **options)
-    whole.predicted = lambda window: (whole.read(window) != NO_CLASS) & (given.read(window) == NO_CLASS)
-    return whole
-
-
 class Labels(NamedTuple):
     classes: ClassMap
     counts: list[int]
@@ -45,19 +34,24 @@ class Labels(NamedTuple):
     zero_dropped: bool
 
 
-def read(bench: Bench, own: Grid, placed: Grid, reader: Callable[..., ClassMap] = with_predictions) -> Labels:
+def read(bench: Bench, own: Grid, placed: Grid, reader: Callable[..., ClassMap] = read_labels) -> Labels:
     """Labels for an image whose file lies on `own`, and which has been put on `placed`."""
     path, is_placed = bench.path("labels"), bool(placement.footprint(placed))
     for key in "unlabelled", "presence", "encoding", *([] if bench.paths("legend") else ["legend"]):
         bench.ask(key)
     options: Record = bench.options("labels") | ({"legend": bench.path("legend")} if bench.paths("legend") else {})
     anchor, encoding = options.pop("anchor", None), options.get("encoding")
+    # Predictions are kept, with their marks, unless the user vouches for a map.
+    options["predicted"] = not options.pop("corrected", None)
     if is_vector(path, encoding):
         bench.ask("labels_crs")
         layer = ask_about_shapes(bench, screening.vectors(path, encoding, placed), options)
         has_coordinates, has_crs = True, bool(layer.frame.crs or options.get("labels_crs"))
     else:
-        grid = Grid(1, 1) if path.suffix in tables.SUFFIXES else screening.raster(path).grid
+        file = None if path.suffix in tables.SUFFIXES else screening.raster(path)
+        grid = file.grid if file else Grid(1, 1)
+        if file and MODEL_TAG in file.tags:
+            bench.ask("corrected", found="It counts as accepted predictions")
         has_coordinates, has_crs = not grid.transform.is_identity, grid.is_georeferenced
     on_ground = is_placed and has_coordinates and (has_crs or own.is_georeferenced)
     if is_placed and has_coordinates:
@@ -126,7 +120,7 @@ def legend_record(legend: Legend, counts: list[int]) -> Record:
 
 
 def store(bench: Bench, folder: Path, own: Grid, placed: Grid, by_hand: bool) -> Record:
-    """Read labels, and write them in a folder. Those that a layer has already keep its ids, and its edits on top."""
+    """Read labels, and write them in a folder. Those that a layer has already keep its ids."""
     with collect_notes() as notes:
         before, labels = len(notes), read(bench, own, placed)
     layer, classes = bench.order.get("layer"), labels.classes
@@ -136,8 +130,7 @@ def store(bench: Bench, folder: Path, own: Grid, placed: Grid, by_hand: bool) ->
     require_few_classes(Legend.from_json(legend), bench.name("labels"))
     classes.write(folder / stored.CLASSES)
     if layer or classes.predicted:
-        patches = bench.patches.get(layer["id"], {}) if layer else {}
-        legend = Edited(RasterFile(folder / stored.CLASSES), patches, legend, placed).recounted()
+        legend = Edited(RasterFile(folder / stored.CLASSES), {}, legend, placed).recounted()
     columns = {"legend": legend, "grid": placement.as_text(placed), "placed_by_hand": by_hand, "notes": notes[before:]}
     source = _keep_source(bench, folder) if labels.on_ground and not layer else None
     return {"name": bench.name("labels"), "columns": columns, "source": source}
@@ -150,16 +143,15 @@ def add_labels(bench: Bench) -> Record:
 
 def _in_ids_of(legend: Record, classes: ClassMap) -> tuple[Record, ClassMap]:
     """Ids that are made up for text labels change with the classes that fall on the image, so names are matched."""
-    ids = {entry["original"]: entry["id"] for entry in (*legend["classes"], *legend.get("merged", ()))}
+    known = (*legend["classes"], *legend.get("merged", ()))
+    ids = {entry["original"]: entry["id"] for entry in known if not entry.get("by_user")}
     for entry in classes.legend:
         if entry.name not in ids:
             legend, ids[entry.name] = legends.added(
                 legend, entry.name, entry.colour, None if entry.is_named else entry.id
             )
     own = Legend.of({ids[entry.name]: entry.name for entry in classes.legend})
-    recoded = classes.recoded(own, [own.ids.index(ids[name]) for name in classes.legend.names])
-    recoded.predicted = classes.predicted
-    return legend, recoded
+    return legend, classes.recoded(own, [own.ids.index(ids[name]) for name in classes.legend.names])
 
 
 def _keep_source(bench: Bench, folder: Path) -> Record:

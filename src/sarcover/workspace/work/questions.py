@@ -170,6 +170,13 @@ QUESTIONS = {
         "Of the shapes, as a code such as EPSG:4326, if the file has none or a wrong one.",
         pattern=r"(?i:epsg:)?\d{4,6}",
     ),
+    "corrected": Asked(
+        "labels",
+        "This is a model's map",
+        "A model's own guesses cannot show how right a model is, so they are learnt from but never tested on.",
+        {"true": "I have checked and corrected it: test on it too"},
+        advanced=False,
+    ),
     "anchor": Asked(
         "labels",
         "When the image is moved",

@@ -14,7 +14,7 @@ from sarcover.labels.categories import read_categories, suggest
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.labels.vworld import fetch_parcels
-from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.sensors.image import read_scene
 from sarcover.studio import index
 from sarcover.studio.check import check_labels
@@ -38,7 +38,8 @@ def index_scene(bench: Bench) -> Record:
 def list_categories(bench: Bench) -> Record:
     found, problem = results.Categories(), None
     try:
-        categories, found.predicted = _categories(bench)
+        categories = _categories(bench)
+        found.predicted = categories.predicted is not None
         counts, known = categories.write(bench.out / stored.CLASSES), Legend.from_json(bench.order["classes"])
         if not counts.any():
             raise LabelError(f"{bench.order['name']} has nothing on the image.")
@@ -54,25 +55,22 @@ def list_categories(bench: Bench) -> Record:
     return {"categories": found.model_dump()}
 
 
-def _categories(bench: Bench) -> tuple[ClassMap, bool]:
-    """With whether they are a model's predictions."""
+def _categories(bench: Bench) -> ClassMap:
     order, placed = bench.order, placement.as_grid(bench.order["scene"]["grid"])
     if order["vworld_key"]:
-        return read_categories(fetch_parcels(placed, order["vworld_key"], order["vworld_domain"]), placed), False
+        return read_categories(fetch_parcels(placed, order["vworld_key"], order["vworld_domain"]), placed)
     if order["source"]:
-        return read_categories(bench.opened(order["source"]), placed), "revision" not in order["source"]
-    classes = labelling.read(bench, placement.as_grid(order["own_grid"]), placed, read_categories).classes
-    path = bench.path("labels")
-    return classes, path.suffix in (".tif", ".tiff") and MODEL_TAG in RasterFile(path).tags
+        return read_categories(bench.opened(order["source"]), placed, predicted=True)
+    return labelling.read(bench, placement.as_grid(order["own_grid"]), placed, read_categories).classes
 
 
 class _Combined(ClassMap):
     """A source's classes, and the labels that there were. Both are under one legend."""
 
-    def __init__(self, source: ClassMap, is_predicted: bool, earlier: Edited, mode: str) -> None:
-        self.source, self.is_predicted, self.earlier, self.mode = source, is_predicted, earlier, mode
+    def __init__(self, source: ClassMap, earlier: Edited, mode: str) -> None:
+        self.source, self.earlier, self.mode = source, earlier, mode
         self.grid, self.legend = earlier.grid, source.legend
-        if is_predicted or earlier.predicted:
+        if source.predicted or earlier.predicted:
             self.predicted = lambda window: self._both(window)[1]
 
     def read(self, window: Window) -> np.ndarray:
@@ -80,18 +78,17 @@ class _Combined(ClassMap):
 
     def _both(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         new, (old, predicted) = self.source.read(window), self.earlier.classes(window)
-        taken = (new != NO_CLASS) & ((old == NO_CLASS) | (self.mode == "cover"))
-        return np.where(taken, new, old), np.where(taken, self.is_predicted, predicted)
+        guessed = self.source.predicted(window) if self.source.predicted else np.False_
+        # A prediction never covers a label of the user's own.
+        taken = (new != NO_CLASS) & ((old == NO_CLASS) | ((self.mode == "cover") & (predicted | ~guessed)))
+        return np.where(taken, new, old), np.where(taken, guessed, predicted)
 
 
 def assign(bench: Bench) -> Record:
     order, grid = bench.order, placement.as_grid(bench.order["scene"]["grid"])
     layer = order["layer"] if order["mode"] != "replace" else None
-    legend, given, ids = (
-        layer["legend"] if layer else legends.EMPTY,
-        {row["code"]: row for row in order["assignments"]},
-        [],
-    )
+    legend, ids = layer["legend"] if layer else legends.EMPTY, []
+    given = {row["code"]: row for row in order["assignments"]}
     for category in order["found"]["categories"]:
         row, id = given.get(category["code"], {}), None
         if known := row.get("name") and legends.named(legend, row["name"]):
@@ -100,11 +97,10 @@ def assign(bench: Bench) -> Record:
             legend, id = legends.added(legend, row["name"], row["colour"])
         ids.append(id)
     own = Legend.from_json(legend)
-    source = read_map(bench.root / order["categories"]).recoded(
-        own, [NO_CLASS if id is None else own.ids.index(id) for id in ids]
-    )
+    categories = read_map(bench.root / order["categories"])
+    source = categories.recoded(own, [NO_CLASS if id is None else own.ids.index(id) for id in ids])
     earlier: Any = bench.opened(layer | {"legend": legend}) if layer else Edited(None, {}, legend, grid)
-    _Combined(source, order["found"]["predicted"], earlier, order["mode"]).write(path := bench.out / stored.CLASSES)
+    _Combined(source, earlier, order["mode"]).write(path := bench.out / stored.CLASSES)
     return {"legend": Edited(RasterFile(path), {}, legend, grid).recounted()}
 
 
