@@ -213,3 +213,15 @@ def test_the_flag_is_never_the_class_and_counts_only_in_sarcovers_own_files():
     assert np.array_equal(read(one_class), stripes(7, BLANK))
     assert np.array_equal(read(one_class.assign(predicted=True)), stripes(BLANK))
     assert np.array_equal(read(stripe_polygons(crop=[1, 2], predicted=[False, True])), stripes(1, 2))
+
+
+def test_a_legend_names_the_categories_of_a_raster_of_ids(tmp_path):
+    (legend := tmp_path / "classes.csv").write_text("id,name,colour\n1,Peas,#010203\n2,Beet,#040506\n")
+    categories = read_categories(
+        write_raster(tmp_path / "a.tif", stripes(1, 2, 2, 3, dtype=np.uint8)), GRID, legend=legend
+    )
+    assert [(row.code, row.class_name) for row in suggest(categories).rows] == [
+        ("1", "Peas"),
+        ("2", "Beet"),
+        ("3", "3"),
+    ]

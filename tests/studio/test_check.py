@@ -7,7 +7,8 @@ from sarcover.rasters.classmap import NO_CLASS
 from sarcover.studio import check
 from sarcover.studio.areas import find_areas
 from sarcover.studio.check import check_labels
-from tests.samples import speckle
+from sarcover.studio.index import SegmentIndex, build_index
+from tests.samples import patchwork, speckle
 from tests.studio.grounds import MISSING, Labels, field, indexed
 
 
@@ -132,3 +133,13 @@ def test_fewer_than_two_classes_are_refused(farm):
 def test_labels_of_another_size_are_refused(farm):
     with pytest.raises(sc.LabelError, match=r"\(600, 600\)"):
         check_labels(farm.index, Labels(farm.truth[:100]))
+
+
+def test_classes_so_alike_that_they_share_their_segments_are_confused(tmp_path):
+    power, classes = patchwork(192, means=(0.01, 0.2, 0.2))
+    inner = (np.abs(np.indices(classes.shape) % 24 - 11.5) < 9).all(0)
+    build_index(sc.read_scene(power), tmp_path)
+    found = check_labels(SegmentIndex(tmp_path), sc.read_labels(classes * inner, power))
+    (confusion,) = found.confusions
+    assert (confusion.position, confusion.other) == (1, 2)
+    assert found.accuracy < 0.8 < 0.95 < confusion.merged_accuracy

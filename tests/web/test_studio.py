@@ -25,6 +25,7 @@ def test_each_shape_labels_exactly_its_pixels_across_the_squares_of_storage(owne
     easel = Easel(owner, owner.add_scene(write_raster(tmp_path / "a.tif", base_power((300, 530)), **place)), wait=False)
     assert (easel.state["placed"], easel.state["revision"], easel.state["layer"]) == (placed, 0, None)
     assert not easel.add("Water", "Town").state["scene"]["labelled"]
+    assert [own["colour"] for own in easel.state["classes"]] == ["#0064c8", "#fa0000"]
     expected, (rows, cols) = np.zeros((300, 530), int), np.indices((300, 530)) + 0.5
 
     easel.paint(1, easel.box(240, -20, 270, 520))
@@ -209,7 +210,7 @@ def test_accepted_predictions_are_marked_everywhere_and_never_tested_on(owner, c
     assert np.array_equal(predicted, (given == 0) & (np.arange(288) < 144))
     assert (ids == truth)[predicted].mean() > 0.97
     hatched = owner.image(easel.state["label_tiles"].format(**tile_of(*easel.place(100, 60), 19)[0]))
-    assert 0.5 < (hatched[..., 3] > 0).mean() < 0.8
+    assert (hatched[..., :3] == [24, 32, 40]).all(-1).mean() == 0.25
 
     after = owner.train(scene, folds=2)
     assert after["accuracy"] == before["accuracy"]

@@ -1302,8 +1302,8 @@ export interface components {
          * Categories
          * @description With a `problem`, there are none until an answer or a file is changed.
          *
-         *     `scheme` names the nomenclature, where it was recognised. The labels of a `predicted` source count as accepted
-         *     predictions.
+         *     `scheme` names the nomenclature, where it was recognised. With `predicted`, the source is a model's map or holds
+         *     accepted predictions, and that ground is marked so.
          */
         Categories: {
             /**
@@ -1452,6 +1452,8 @@ export interface components {
         /**
          * Edit
          * @description `paint` needs a `class_id`. `accept` takes the quick model's classes, and leaves alone what the user labelled.
+         *
+         *     With the scene's `placement_revision`, an edit that was drawn before the image was moved is refused.
          */
         Edit: {
             /** Revision */
@@ -1465,6 +1467,8 @@ export interface components {
             shape: components["schemas"]["Brush"] | components["schemas"]["Polygon"] | components["schemas"]["Segment"];
             /** Class Id */
             class_id?: number | null;
+            /** Placement Revision */
+            placement_revision?: number | null;
         };
         /**
          * ExportDraft

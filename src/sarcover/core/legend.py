@@ -1,11 +1,11 @@
 """Classes: their ids, names and colours."""
 
 import colorsys
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import Any, NamedTuple
 
 from sarcover.core.errors import LabelError
@@ -17,6 +17,8 @@ MAX_ID = 2**31 - 1
 Code = int | str
 
 _GREY = "#d9d9d9"
+# A distance in RGB at which two colours are told apart at a glance.
+_ENOUGH_APART = 80
 _PALETTE = (
     "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b #e377c2 #7f7f7f #bcbd22 #17becf "
     "#aec7e8 #ffbb78 #98df8a #ff9896 #c5b0d5 #c49c94 #f7b6d2 #393b79 #dbdb8d #9edae5"
@@ -188,8 +190,14 @@ def fold(code: Code) -> Code:
     return unicodedata.normalize("NFKC", code).casefold() if isinstance(code, str) else code
 
 
-def unused_colour(used: Collection[str]) -> str:
-    return next(colour for colour in map(_colour, count()) if colour not in used)
+def distinct_colour(used: Collection[str], liked: str | None = None) -> str:
+    """The liked colour if it stands apart from the used ones and from a radar image's greys, or else one that does."""
+    others = [bytes.fromhex(colour[1:]) for colour in (*used, "#505050", "#808080", "#b0b0b0", "#e0e0e0")]
+
+    def apart(colour: str) -> float:
+        return min(_ENOUGH_APART, *(math.dist(bytes.fromhex(colour[1:]), other) for other in others))
+
+    return max([*([liked] if liked else []), *map(_colour, range(len(used) + 40))], key=apart)
 
 
 def _colour(position: int) -> str:

@@ -40,7 +40,7 @@ def read_categories(source: Any, like: Grid, **options: Any) -> ClassMap:
     """Labels with one class for each of the source's own categories that falls on the grid.
 
     The source and the options are as for `read_labels`, but `legend` merges nothing: it only helps to find the
-    field, to tell the scheme, and to name the colours of an RGB mask.
+    field, to tell the scheme, and to name ids or the colours of an RGB mask.
     """
     settings = LabelOptions(**options)
     given = given_legend(settings)
@@ -58,6 +58,11 @@ def read_categories(source: Any, like: Grid, **options: Any) -> ClassMap:
         official = {code_of(entry, scheme.categories): entry for entry in scheme.categories}
         renamed = (official.get(code_of(entry, legend), entry)._replace(id=entry.id) for entry in present)
         legend = replace(legend, classes=tuple(renamed))
+    elif given and not given.is_mapping:
+        listed = {entry.id: entry for entry in given}
+        legend = replace(
+            legend, classes=tuple(entry if entry.is_named else listed.get(entry.id, entry) for entry in present)
+        )
     elif classes.legend.is_mapping and len({fold(entry.name) for entry in present if entry.is_named}) == len(present):
         # The ids of a map that was made through a mapping could be taken for that mapping's codes.
         legend = replace(legend, by_name=True)

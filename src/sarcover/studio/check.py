@@ -4,11 +4,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from sarcover import engine
 from sarcover.core.errors import LabelError
 from sarcover.core.window import Window
-from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.studio.areas import Overlaps, find_areas
 from sarcover.studio.boxes import as_window, enclose
 from sarcover.studio.index import SegmentIndex
@@ -18,6 +19,8 @@ FOLDS = 10
 # Doubt is halved for a part of the first size, and for a stretch of the second inside a part that passes as a whole.
 SMALL_PART_PX, SMALL_STRETCH_PX = 60, 500
 STRETCH_LEVEL = 2
+# Classes share a segment where the others have at least this part of its labels.
+SHARED = 0.2
 LEAST_DOUBT, LEAST_SHARE = 0.1, 0.1
 
 
@@ -57,7 +60,8 @@ class Check(NamedTuple):
 def check_labels(index: SegmentIndex, labels: ClassMap) -> Check:
     """Judge each connected area of one class by a model that saw neither it nor any segment that it touches.
 
-    An area is not tested where that model has no example of its class, or none of another.
+    An area is not tested where that model has no example of its class, or none of another. That happens to classes
+    so alike that they share their segments, and such a segment is taken for its commonest class.
     """
     if labels.grid.window != index.extent:
         raise LabelError(f"The labels are {labels.grid.shape} pixels and the scene {index.extent.shape}.")
@@ -65,12 +69,16 @@ def check_labels(index: SegmentIndex, labels: ClassMap) -> Check:
     if (present := np.count_nonzero(np.bincount(found.positions))) < 2:
         raise LabelError(f"The check needs labels of two classes or more, and there are {present}. Label some more.")
     areas, folds = int(found.areas.max()) + 1, _folds(found)
-    matrix, disputes = np.zeros((classes, classes)), []
-    for own_matrix, own_disputes in engine.run(
+    mapped, disputes = np.full(len(folds), NO_CLASS, np.int16), []
+    for rows, own_classes, own_disputes in engine.run(
         lambda fold: _judge(index, found, folds == fold, classes), np.unique(folds), "Checking labels"
     ):
-        matrix += own_matrix
+        mapped[rows] = own_classes
         disputes += own_disputes
+    if (mapped == NO_CLASS).any():
+        _settle_shared(found, mapped, classes)
+    matrix, tested = np.zeros((classes, classes)), mapped != NO_CLASS
+    np.add.at(matrix, (found.positions[tested], mapped[tested]), found.pixels[tested])
     if not matrix.any():
         return Check(None, areas, [], [])
     disputes.sort(key=lambda dispute: -dispute.doubt)
@@ -84,25 +92,36 @@ def _folds(found: Overlaps) -> np.ndarray:
     return (np.argsort(np.lexsort((-sizes, positions))) % FOLDS).astype(np.int8)[found.areas]
 
 
-def _judge(index: SegmentIndex, found: Overlaps, held: np.ndarray, classes: int) -> tuple[np.ndarray, list[Dispute]]:
-    """One fold's pixels by (labelled class, mapped class), and its disputes."""
-    matrix, touched = np.zeros((classes, classes)), np.zeros(index.count + 1, bool)
+def _settle_shared(found: Overlaps, mapped: np.ndarray, classes: int) -> None:
+    """Map as its commonest class each segment that classes truly share, and that was not wholly tested."""
+    rows = np.flatnonzero(np.isin(found.ids, found.ids[mapped == NO_CLASS]))
+    which = np.unique(found.ids[rows], return_inverse=True)[1]
+    pixels = csr_array((found.pixels[rows], (which, found.positions[rows])), (which.max() + 1, classes), float)
+    shared = (pixels.max(axis=1).toarray() <= (1 - SHARED) * pixels.sum(axis=1))[which]
+    mapped[rows[shared]] = pixels.argmax(axis=1)[which[shared]]
+
+
+def _judge(
+    index: SegmentIndex, found: Overlaps, held: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray, list[Dispute]]:
+    """The rows of one fold that could be tested, the class that each is mapped as, and the fold's disputes."""
+    touched = np.zeros(index.count + 1, bool)
     touched[found.ids[held]] = True
     seen = ~touched[found.ids]
     known = np.bincount(found.positions[seen], minlength=classes) > 0
-    tested = Overlaps(*(column[held & known[found.positions]] for column in found))
-    if known.sum() < 2 or not len(tested.ids):
-        return matrix, []
+    testable = held & known[found.positions] & (known.sum() > 1)
+    if not testable.any():
+        return testable, np.empty(0, np.int16), []
+    tested = Overlaps(*(column[testable] for column in found))
     classifier = Classifier(index, choose_examples(index, found.ids[seen], found.positions[seen], found.pixels[seen]))
     votes = np.zeros((len(tested.ids), classes), np.float32)
     votes[:, classifier.positions] = shares(classifier.scores(tested.ids))
-    np.add.at(matrix, (tested.positions, votes.argmax(axis=1)), tested.pixels)
 
     whole, disputed = _disputes(tested, votes, tested.parts, SMALL_PART_PX)
     # A wrong polygon that adjoins right ones of its class is outvoted in their common part.
     rest = Overlaps(*(column[~disputed] for column in tested))
     stretches = (rest.parts.astype(np.int64) << 32) + index.groups[STRETCH_LEVEL][rest.ids]
-    return matrix, whole + _disputes(rest, votes[~disputed], stretches, SMALL_STRETCH_PX)[0]
+    return testable, votes.argmax(axis=1), whole + _disputes(rest, votes[~disputed], stretches, SMALL_STRETCH_PX)[0]
 
 
 def _disputes(rows: Overlaps, votes: np.ndarray, keys: np.ndarray, small_px: int) -> tuple[list[Dispute], np.ndarray]:

@@ -20,7 +20,8 @@ TILE_PX, MOST_ZOOM = 256, 24
 CELLS = 8
 # The most that a tile reads. Only an image that is squeezed one way would need more.
 MOST_READ_PIXELS = 2**22
-_STRIPES = np.indices((TILE_PX, TILE_PX)).sum(0) % 8 < 3
+_STRIPES = np.indices((TILE_PX, TILE_PX)).sum(0) % 8 < 2
+_STRIPE_COLOUR = bytes([24, 32, 40])
 
 
 class Level(NamedTuple):
@@ -138,10 +139,12 @@ def _overviews(path: Path) -> int:
 
 
 def _png(image: Image.Image, picture: Picture) -> bytes:
-    numbers = np.asarray(image)
+    numbers, palette = np.asarray(image), picture.palette
     if numbers.ndim == 3:
-        numbers = np.where(numbers[..., 1].astype(bool) & _STRIPES, 0, numbers[..., 0])
-    return palette_png(numbers, picture.palette)
+        # The stripes are dark, or else clear where the classes have taken the whole palette.
+        numbers = np.where(numbers[..., 1].astype(bool) & _STRIPES, len(palette) // 3 % 256, numbers[..., 0])
+        palette = (palette + _STRIPE_COLOUR)[: 3 * 256]
+    return palette_png(numbers, palette)
 
 
 @cache

@@ -1,7 +1,9 @@
 """Adding, merging and removing the classes of a layer's legend. Each function returns a new one."""
 
 from sarcover.core.errors import InputError
-from sarcover.core.legend import MAX_ID, fold, unused_colour
+from sarcover.core.legend import MAX_ID, distinct_colour, fold
+from sarcover.labels.built_in import LEGENDS
+from sarcover.labels.synonyms import match
 from sarcover.workspace import limits
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.tables import Record
@@ -27,7 +29,10 @@ def added(legend: Record, name: str, colour: str | None, id: int | None = None, 
     if id is None or id in used:
         after = max(used | {0})
         id = after + 1 if after < MAX_ID else next(free for free in range(1, MAX_ID) if free not in used)
-    colour = colour or unused_colour([entry["colour"] for entry in legend["classes"]])
+    usual = match([name], LEGENDS["worldcover"])
+    colour = colour or distinct_colour(
+        [entry["colour"] for entry in legend["classes"]], usual.colour if usual else None
+    )
     entry = {"id": id, "name": name, "colour": colour, "pixels": 0, "original": name, **more}
     return legend | {"classes": sorted([*legend["classes"], entry], key=lambda entry: entry["id"])}, id
 

@@ -33,8 +33,12 @@ function createEditor(scene_id: string) {
 
   return {
     queue,
-    edit: (edit: Unrevised<Edit>, stroke: Stroke) =>
-      change((revision) => api.POST("/api/scenes/{scene_id}/studio/edits", from(revision, edit)), stroke).catch(tell),
+    edit(edit: Unrevised<Edit>, stroke: Stroke) {
+      // The points mean these pixels only where the image lay when they were drawn.
+      const form = { ...edit, placement_revision: shown()?.scene.placement_revision };
+      const send = (revision: number) => api.POST("/api/scenes/{scene_id}/studio/edits", from(revision, form));
+      return change(send, stroke).catch(tell);
+    },
     step: (way: "undo" | "redo") =>
       change(async (revision) =>
         // A key that is held down asks for more steps than there are.
