@@ -113,6 +113,7 @@ def browsing(server, person, folder):
     """Every two to six seconds, each person moves to a new view: the scenes in it, and 12 tiles each of a scene and its
     labels, over six connections as a browser would. Then they all ask for one after another, with no pause."""
     scene = add_scene(person, folder, 8192, 2, shared=True)
+    person.ok("PATCH", f"/layers/{scene['layers'][0]['id']}", {"shared": True})
     people, views = [Person.joining(server) for _ in range(PEOPLE)], tiles_over(scene, range(11, 16))
     job = person.ok("POST", "/models", {"scene_ids": [scene["id"]], "preset": "forest"})
     wait_for(lambda: person.ok("GET", f"/jobs/{job['id']}")["progress"])

@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -16,6 +17,7 @@ from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Job, Row, Upload, now
 from tests.samples import base_power, patchwork, write_raster
 from tests.web.client import Person, wait_for
+from tests.web.easel import Easel
 from tests.web.places import lonlat
 from tests.web.server import Server
 from tests.web.test_jobs import under_way
@@ -39,7 +41,7 @@ def test_what_a_release_stored_opens_whole(cli, tmp_path, backup):
     cli("admin", "restore", backup, "--workspace", tmp_path / "w")
     with Server(tmp_path / "w") as server, Person(server.url) as person:
         person.greeted(person.ok("POST", "/auth/sign-in", {"name": "officer", "password": PASSWORD}))
-        (scene,), (model,) = (person.ok("GET", f"/{table}")["items"] for table in ("scenes", "models"))
+        (drawn, scene), (model,) = (person.ok("GET", f"/{table}")["items"] for table in ("scenes", "models"))
         stored_map, labels = scene["layers"]
         assert (scene["name"], scene["date"], scene["placement"]["east_m"]) == ("Simulated halves", "2024-05-06", 100)
         assert [(entry["name"], entry["pixels"]) for entry in labels["classes"]] == [("Water", 22 * 64), ("2", 32 * 64)]
@@ -51,6 +53,10 @@ def test_what_a_release_stored_opens_whole(cli, tmp_path, backup):
         )
         assert old == new
         assert person.hectares(stored_map, zones_id=person.ok("GET", "/zones")[0]["id"])["zones"][0]["area_ha"] > 0
+        easel = Easel(person, drawn)
+        ids, predicted = easel.pixels(tmp_path)
+        assert (np.bincount(ids.ravel()).tolist(), predicted.sum()) == ([3948, 84, 64], 20)
+        assert [len(easel.change("undo")["classes"]) for _ in range(2)] == [2, 3]
         person.place(scene)
         person.idle()
         assert [entry["pixels"] for entry in person.ok("GET", f"/layers/{labels['id']}")["classes"]] == [2048, 2048]

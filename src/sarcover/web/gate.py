@@ -13,7 +13,6 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import JSONResponse
-from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sarcover.web.site import Site
@@ -92,7 +91,7 @@ class Gate:
             await send(message)
 
         try:
-            receive = await self._admit(Request(scope, receive))
+            receive = self._admit(Request(scope, receive))
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
                 scope, receive, guarded
@@ -100,7 +99,7 @@ class Gate:
             return
         await self.app(scope, receive, guarded)
 
-    async def _admit(self, request: Request) -> Receive:
+    def _admit(self, request: Request) -> Receive:
         path, changes = request.scope["path"], request.method not in _SAFE
         if not self.site.answers_to(request.headers.get("host", "")):
             raise HTTPException(421, "This server does not answer to that name. Its administrator can give it a URL.")
@@ -109,7 +108,8 @@ class Gate:
                 raise HTTPException(403, "This request came from another site.")
             return _limited(request, _PUBLIC_BODY_BYTES)
         secret, scopes = self._shown(request)
-        if not (found := await run_in_threadpool(self._holder, secret, scopes)):
+        # SQLite's readers never wait, so this is quicker here than on a thread.
+        if not (found := credentials.holder(self.site.home, secret, scopes)):
             raise HTTPException(401, "Sign in first.", {"WWW-Authenticate": "Bearer"})
         proof = request.headers.get(CSRF_HEADER, "").encode()
         if changes and found[1] == "session" and not secrets.compare_digest(proof, csrf_proof(secret).encode()):
@@ -127,10 +127,6 @@ class Gate:
         if b"token=" in request.scope["query_string"] and "token" in request.query_params:
             return request.query_params["token"], tiles
         return request.cookies.get(self.site.cookie, ""), ("session",)
-
-    def _holder(self, secret: str, scopes: tuple[str, ...]) -> tuple[User, str] | None:
-        with self.site.home.reading() as db:
-            return credentials.holder(db, secret, scopes)
 
 
 def _limited(request: Request, most: int) -> Receive:

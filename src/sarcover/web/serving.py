@@ -1,5 +1,6 @@
 """Running a server until it is stopped."""
 
+import gc
 import logging
 import socket
 import time
@@ -73,6 +74,8 @@ def serve(
             note("The browser application is not built, so only the API is served. Install sarcover again.")
         if not _is_local(listener) and not site.is_secure:
             note("Other machines can connect, and passwords would travel unencrypted. Put a TLS proxy in front.")
+        # The libraries' objects are never garbage, and searching them would hold up every request in flight.
+        gc.freeze()
         announce(address, path and address + path)
         _log_faults()
         with suppress(KeyboardInterrupt):

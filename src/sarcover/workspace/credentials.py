@@ -11,6 +11,7 @@ from sarcover.workspace import limits
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ForbiddenError, NotFoundError, TooManyError
 from sarcover.workspace.forms import TokenDraft
+from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Credential, User, now
 
 TOKEN_SCOPES = "full", "tiles"
@@ -21,7 +22,7 @@ LIFETIMES = {
     "enter": timedelta(days=1),
 }
 _LINKS = {"setup": "/#/setup/", "reset": "/#/reset/", "enter": "/api/auth/enter/"}
-_HOLDER = select(User, Credential.scope, Credential.expires).join(Credential)
+_HOLDER = select(User.__table__, Credential.scope, Credential.expires).join_from(User, Credential)
 _HOLDER = _HOLDER.where(Credential.digest == bindparam("digest"), User.status == "active")
 
 
@@ -38,11 +39,16 @@ def issue(db: Session, user: User | None, scope: str, name: str = "") -> tuple[C
     return row, secret
 
 
-def holder(db: Session, secret: str, scopes: tuple[str, ...]) -> tuple[User, str] | None:
-    """The active user whom a secret of one of these scopes stands for, and its scope."""
-    found = db.execute(_HOLDER, {"digest": digest(secret)}).first()
-    valid = found and found.scope in scopes and (found.expires is None or found.expires > now())
-    return (found.User, found.scope) if found and valid else None
+def holder(home: Workspace, secret: str, scopes: tuple[str, ...]) -> tuple[User, str] | None:
+    """The active user whom a secret of one of these scopes stands for, and its scope.
+
+    Every request asks, so it goes without a session, which would take longer to open than the query to run.
+    """
+    with home.engine.connect() as connection:
+        found = connection.execute(_HOLDER, {"digest": digest(secret)}).first()
+    if not found or found.scope not in scopes or (found.expires and found.expires <= now()):
+        return None
+    return User(**dict(zip(found._fields[:-2], found, strict=False))), found.scope
 
 
 def link(db: Session, user: User | None, scope: str, page: str = "/") -> str:

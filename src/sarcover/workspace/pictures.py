@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +26,20 @@ class Look(NamedTuple):
 
 
 def of_scene(home: Workspace, scene: Scene, look: Look) -> Picture:
-    path = home.root / stored.file_of(scene, stored.DISPLAY)
+    return _of_display(home.root, stored.file_of(scene, stored.DISPLAY), look)
+
+
+@lru_cache(maxsize=512)
+def _of_display(root: Path, file: str, look: Look) -> Picture:
+    path = root / file
     numbers, palette = display.shown(drawing.overview(path, 1), *look)
     return Picture(drawing.from_file(path, numbers), palette, smooth=True)
 
 
 def of_layer(home: Workspace, layer: Layer) -> Picture:
-    if layer.kind == "map":
-        numbers = _numbering(tuple(entry["id"] for entry in layer.legend["classes"]))
+    classes = layer.legend["classes"]
+    if layer.kind == "map" or _is_as_uploaded(layer):
+        numbers = _numbering(tuple(entry["id"] for entry in classes))
         return Picture(
             drawing.from_file(home.root / stored.file_of(layer, stored.CLASSES), numbers), palette(layer.legend)
         )
@@ -42,11 +49,18 @@ def of_layer(home: Workspace, layer: Layer) -> Picture:
 
         def read(window: Window) -> np.ndarray:
             positions, predicted = labels.classes(window)
-            return np.dstack([(positions + 1).astype(np.uint8), predicted])
+            numbers = (positions + 1).astype(np.uint8)
+            return np.dstack([numbers, predicted]) if labels.predicted else numbers
 
         return Level(labels.shape, read)
 
     return Picture(level, palette(layer.legend))
+
+
+def _is_as_uploaded(layer: Layer) -> bool:
+    """Whether labels are just what their file holds, which is quicker to draw."""
+    marked = any(entry.get("predicted_pixels") for entry in layer.legend["classes"])
+    return bool(layer.folder) and not marked and not layer.undo_to and not layer.redo_to
 
 
 def palette(legend: Record) -> bytes:

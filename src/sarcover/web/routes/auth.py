@@ -31,9 +31,9 @@ def welcome(site: Site, response: Response, entered: accounts.Entered) -> schema
 @router.get("/session")
 def read_session(site: Here, request: Request) -> schemas.Visit:
     secret = request.cookies.get(site.cookie, "")
+    if found := credentials.holder(site.home, secret, ("session",)):
+        return schemas.Visit(user=found[0], csrf=csrf_proof(secret))
     with site.home.reading() as db:
-        if found := credentials.holder(db, secret, ("session",)):
-            return schemas.Visit(user=found[0], csrf=csrf_proof(secret))
         return schemas.Visit(needs_setup=accounts.needs_setup(db))
 
 

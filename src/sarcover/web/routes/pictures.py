@@ -1,6 +1,8 @@
 """Tiles, thumbnails and the values under a click. The user is authorised before any ETag is looked at."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Annotated, Any
 
@@ -19,6 +21,8 @@ from sarcover.workspace.pictures import Look
 from sarcover.workspace.tables import Layer, Scene
 
 router = APIRouter()
+# More threads would only contend for the interpreter, and each has to set up its own projections.
+_DRAWERS = ThreadPoolExecutor(2, "tiles")
 
 Zoom = Annotated[int, Path(ge=0, le=drawing.MOST_ZOOM)]
 Index = Annotated[int, Path(ge=0, lt=2**drawing.MOST_ZOOM)]
@@ -30,20 +34,26 @@ PNG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content"
 
 
 @router.get("/scenes/{scene_id}/tiles/{z}/{x}/{y}.png", **PNG)
-def scene_tile(
+async def scene_tile(
     caller: Signed, request: Request, scene_id: str, z: Zoom, x: Index, y: Index, draft: Draft = None
 ) -> Response:
-    with caller.reading() as desk:
-        scene = desk.find(Scene, scene_id)
-        if draft:
-            scenes.try_place(desk, scene, _placement(draft))
-    return _tile(request, scene, partial(pictures.of_scene, caller.home, scene, Look()), z, x, y)
+    def answer() -> Response:
+        with caller.reading() as desk:
+            scene = desk.find(Scene, scene_id)
+            if draft:
+                scenes.try_place(desk, scene, _placement(draft))
+        return _tile(request, scene, partial(pictures.of_scene, caller.home, scene, Look()), z, x, y)
+
+    return await _in_turn(answer)
 
 
 @router.get("/layers/{layer_id}/tiles/{z}/{x}/{y}.png", **PNG)
-def layer_tile(caller: Signed, request: Request, layer_id: str, z: Zoom, x: Index, y: Index) -> Response:
-    layer = _find(caller, Layer, layer_id)
-    return _tile(request, layer, partial(pictures.of_layer, caller.home, layer), z, x, y)
+async def layer_tile(caller: Signed, request: Request, layer_id: str, z: Zoom, x: Index, y: Index) -> Response:
+    def answer() -> Response:
+        layer = _find(caller, Layer, layer_id)
+        return _tile(request, layer, partial(pictures.of_layer, caller.home, layer), z, x, y)
+
+    return await _in_turn(answer)
 
 
 @router.get("/scenes/{scene_id}/picture", **PNG)
@@ -79,6 +89,10 @@ def layer_point(caller: Signed, layer_id: str, lon: Longitude, lat: Latitude) ->
         return schemas.LayerPoint()
     scores = pictures.values_at(caller.home, layer, stored.CONFIDENCE, pixel) if layer.kind == "map" else None
     return schemas.LayerPoint(found=found, confidence=None if scores is None else int(scores[0]) / 100)
+
+
+async def _in_turn(answer: Callable[[], Response]) -> Response:
+    return await asyncio.get_running_loop().run_in_executor(_DRAWERS, answer)
 
 
 def _placement(text: str) -> Placement:

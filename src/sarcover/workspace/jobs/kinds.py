@@ -15,11 +15,11 @@ class Lane(NamedTuple):
 
 
 QUICK = Lane("quick", 4, 600, 1)
-ADDING = Lane("adding", 2, 6 * HOUR_S, 5)
-EXPORTING = Lane("exporting", 2, 6 * HOUR_S, 5)
-SEGMENTING = Lane("segmenting", 2, 12 * HOUR_S, 5)
-CLASSIFYING = Lane("classifying", 2, 24 * HOUR_S, 8)
-TRAINING = Lane("training", 3, 72 * HOUR_S, 10)
+ADDING = Lane("adding", 2, 6 * HOUR_S, 10)
+EXPORTING = Lane("exporting", 2, 6 * HOUR_S, 10)
+SEGMENTING = Lane("segmenting", 2, 12 * HOUR_S, 10)
+CLASSIFYING = Lane("classifying", 2, 24 * HOUR_S, 15)
+TRAINING = Lane("training", 3, 72 * HOUR_S, 15)
 
 
 class Kind(NamedTuple):

@@ -82,6 +82,8 @@ class Edited(Stored):
         if self.base:
             planes[0], *marks = self.base.read(window).data
             planes[1] = np.where(planes[0] == self.base.bands[0].nodata, UNTOUCHED, LABELLED + sum(marks))
+        if not self.patches:
+            return planes
         rows, cols = (
             (2 * np.arange(start, stop) + 1) * full // (2 * side)
             for start, stop, full, side in zip(
