@@ -1,23 +1,20 @@
 """What training leaves behind."""
 
 from dataclasses import dataclass, replace
-from importlib.metadata import distributions
-from platform import python_version
 from typing import Any
 
 import numpy as np
-import rasterio
 
 from sarcover.core.errors import listing
 from sarcover.core.legend import Legend
 from sarcover.core.notes import note
-from sarcover.core.version import __version__
 from sarcover.models.domain import Domain
 from sarcover.models.examples import Examples
 from sarcover.models.learner import Learnt, PixelLearner, Training
 from sarcover.models.network import Network
 from sarcover.models.network_fitting import fit_network, learnable
 from sarcover.models.recipe import Recipe
+from sarcover.models.versions import versions
 from sarcover.radar.survey import percentiles
 from sarcover.units.sampling import Sample
 
@@ -102,11 +99,3 @@ def _histogram(values: np.ndarray, classes: np.ndarray, low: float, high: float)
     bins = np.minimum((values[inside] - low) / (high - low or 1) * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(int)
     counts = np.bincount(classes[inside] * HISTOGRAM_BINS + bins, minlength=(classes.max() + 1) * HISTOGRAM_BINS)
     return counts.reshape(-1, HISTOGRAM_BINS).astype(np.int32)
-
-
-def versions(networks: bool = False) -> dict[str, str]:
-    """The releases that a result depends on."""
-    names = "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "rasterio"
-    deep = ("torch", "timm", "segmentation-models-pytorch") if networks else ()
-    libraries = {name: found.version for name in (*names, *deep) for found in distributions(name=name)}
-    return {"sarcover": __version__, "python": python_version(), **libraries, "gdal": rasterio.__gdal_version__}

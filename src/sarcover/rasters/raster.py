@@ -22,11 +22,12 @@ DERIVED = "texture", "score", "segment"
 
 @dataclass(frozen=True)
 class Band:
-    """A band's name, what it measures (such as power, picture, db, texture or score) and its looks."""
+    """A band's name, what it measures (such as power, picture, db, reflectance or score), its looks and its colour."""
 
     name: str
     quantity: str
     looks: float | None = None
+    wavelength_nm: float | None = None
 
 
 class Raster(ABC):
@@ -71,7 +72,9 @@ class Raster(ABC):
                 band.name,
                 np.nan,
                 unit="dB" if band.quantity == "db" else "",
-                tags={"quantity": band.quantity} | ({"looks": f"{band.looks:.4g}"} if band.looks else {}),
+                tags={"quantity": band.quantity}
+                | ({"looks": f"{band.looks:.4g}"} if band.looks else {})
+                | ({"wavelength": f"{band.wavelength_nm:g}", "wavelength_units": "nm"} if band.wavelength_nm else {}),
             )
             for band in self.bands
         ]
@@ -86,12 +89,14 @@ class Raster(ABC):
 
     def picture(self, longest_px: int = views.PICTURE_PX) -> np.ndarray:
         """A small RGBA image: radar power in grey or false colour, anything else by its first band."""
-        step = views.step_px(self.grid, longest_px)
-        radar = self.bands[0].quantity in ("power", "picture")
-        small = Averaged(self, step) if step > 1 else self
-        with engine.running(block_px=max(1, engine.current().block_px // step)):
-            values = small.to_numpy()
+        values, radar = self.reduced(longest_px), self.bands[0].quantity in ("power", "picture")
         return views.north_up(views.radar_picture(values) if radar else views.stretch(values[:1]), self.grid)
+
+    def reduced(self, longest_px: int) -> np.ndarray:
+        """All of it, averaged until neither side is longer than this."""
+        step = views.step_px(self.grid, longest_px)
+        with engine.running(block_px=max(1, engine.current().block_px // step)):
+            return (Averaged(self, step) if step > 1 else self).to_numpy()
 
     def _repr_png_(self) -> bytes:
         return views.as_png(self.picture())
@@ -106,7 +111,7 @@ class Averaged(Raster):
     def __init__(self, source: Raster, factor: int) -> None:
         self.source, self.factor = source, factor
         self.grid, self.tags = source.grid.coarser(factor), source.tags
-        self.bands = tuple(Band(band.name, band.quantity) for band in source.bands)
+        self.bands = tuple(replace(band, looks=None) for band in source.bands)
 
     def read(self, window: Window) -> np.ndarray:
         result = np.empty((len(self.bands), *window.shape), np.float32)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sarcover.core.grid import Grid
 from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike
 from sarcover.io.tiles import TileStore
+from sarcover.rasters import views
 from sarcover.rasters.raster import Band, Raster
 
 
@@ -21,6 +22,8 @@ class Scene:
     `levels_db` holds percentiles 0 to 100 of each band, and is NaN for a band with no valid pixel.
     `units` is how the file stored the values. Bands that the file did not name are `b1`, `b2` and so on.
     """
+
+    kind: ClassVar[str] = "sar"
 
     raster: Raster
     name: str
@@ -81,8 +84,11 @@ class Scene:
     def to_xarray(self) -> Any:
         return self.raster.to_xarray()
 
+    def picture(self, longest_px: int = views.PICTURE_PX) -> np.ndarray:
+        return self.raster.picture(longest_px)
+
     def _repr_png_(self) -> bytes:
-        return self.raster._repr_png_()
+        return views.as_png(self.picture())
 
     def __repr__(self) -> str:
         return f"<Scene {self.name}, {self.grid.height} x {self.grid.width}: {', '.join(self.raster.names)}>"

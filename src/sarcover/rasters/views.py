@@ -1,5 +1,6 @@
 """Rasters as pictures and as xarray objects."""
 
+import base64
 import io
 import json
 import struct
@@ -47,6 +48,11 @@ def as_png(rgba: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(rgba).save(buffer, "png")
     return buffer.getvalue()
+
+
+def png_address(rgba: np.ndarray) -> str:
+    """A picture that a page can show without a request."""
+    return "data:image/png;base64," + base64.b64encode(as_png(rgba)).decode()
 
 
 def palette_png(numbers: np.ndarray, palette: bytes) -> bytes:

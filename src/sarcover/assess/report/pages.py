@@ -1,29 +1,26 @@
 """Gathering what a report shows."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import jinja2
 import numpy as np
 
 from sarcover.assess.accuracy import CLASS_MEASURES, Report
 from sarcover.assess.comparison import HEADLINES, Comparison
 from sarcover.assess.report.curves import learning_curves
+from sarcover.assess.report.rendering import PICTURE_PX, render
 from sarcover.assess.summary import summarize
 from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
-from sarcover.core.text import figure
 from sarcover.io.atomic import PathLike, write_text
-from sarcover.models.fitted import versions
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.views import as_png
+from sarcover.rasters.views import png_address
 
 MOST_PANELS = 6
 MOST_MATRIX_CLASSES = 40
-PICTURE_PX = 640
+_SHARED = {"class_measures": CLASS_MEASURES, "headlines": HEADLINES, "most_matrix_classes": MOST_MATRIX_CLASSES}
 
 
 class Panel(NamedTuple):
@@ -55,12 +52,14 @@ def write_report(
             areas.append(summarize(classes).zones[0]["classes"])
         labelled += labels.counts() if labels else 0
         if number < MOST_PANELS:
-            shown = {"Scene": scene and scene.raster, "Labels": labels, "Map": classes}
+            shown = {"Scene": scene, "Labels": labels, "Map": classes}
             pictures.append(
                 {
                     "name": scene.name if scene else classes.name,
                     "grid": classes.grid,
-                    "images": {title: _image(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer},
+                    "images": {
+                        title: png_address(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer
+                    },
                 }
             )
     in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
@@ -72,7 +71,7 @@ def write_report(
         for layer in (panel.map, panel.scene and panel.scene.raster)
         if layer
     )
-    page = _render(
+    page = render(
         "map.html",
         bool(model and model.is_network),
         accuracy=accuracy if accuracy and accuracy.overall_accuracy is not None else None,
@@ -89,6 +88,7 @@ def write_report(
         simulated=simulated,
         notes=notes,
         request=request,
+        **_SHARED,
     )
     write_text(path, page, overwrite)
 
@@ -105,12 +105,12 @@ def write_comparison(
     by_legend: dict[Legend, list[Any]] = {}
     for run in comparison.runs:
         by_legend.setdefault(run.report.legend, []).append(run)
-    page = _render(
+    page = render(
         "comparison.html",
         any(run.model.is_network for run in comparison.runs),
         comparison=comparison,
         scenes={
-            name: {"Scene": _image(scene.raster.picture(PICTURE_PX)), "Labels": _image(labels.picture(PICTURE_PX))}
+            name: {"Scene": png_address(scene.picture(PICTURE_PX)), "Labels": png_address(labels.picture(PICTURE_PX))}
             for name, (scene, labels) in firsts.items()
         },
         legend=next(iter(firsts.values()))[1].legend,
@@ -120,50 +120,14 @@ def write_comparison(
             for scene in firsts
             for name in HEADLINES
         },
-        maps=[_image(run.report.previews[0].picture(run.report.legend)) for run in comparison.runs],
+        maps=[png_address(run.report.previews[0].picture(run.report.legend)) for run in comparison.runs],
         curves=[learning_curves(run.report.training) for run in comparison.runs],
         simulated=any("simulated" in scene.raster.tags for scene, _ in firsts.values()),
         notes=notes,
         request=request,
+        **_SHARED,
     )
     write_text(path, page, overwrite)
-
-
-def _render(template: str, networks: bool, **content: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("sarcover.assess.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"figure": figure, "percent": _percent, "setting": _setting}
-    environment.globals |= {
-        "class_measures": CLASS_MEASURES,
-        "headlines": HEADLINES,
-        "most_matrix_classes": MOST_MATRIX_CLASSES,
-    }
-    return environment.get_template(template).render(versions=versions(networks), **content)
-
-
-def _percent(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.1%}"
-
-
-def _setting(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "; ".join(f"{key}={_setting(entry)}" for key, entry in value.items())
-    return (
-        ", ".join(map(_setting, value))
-        if isinstance(value, list | tuple)
-        else "not set"
-        if value is None
-        else str(value)
-    )
-
-
-def _image(rgba: np.ndarray) -> str:
-    return "data:image/png;base64," + base64.b64encode(as_png(rgba)).decode()
 
 
 def _shares(amounts: np.ndarray) -> list[float]:
