@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from threading import Lock
@@ -59,10 +59,13 @@ class RasterFile(Stored):
         return RasterFile, self._given, {key: getattr(self, key) for key in ("name", "grid", "bands", "tags")}
 
     def read(self, window: Window) -> np.ma.MaskedArray:
+        return self.read_bands(window, range(len(self._indexes)))
+
+    def read_bands(self, window: Window, order: Sequence[int]) -> np.ma.MaskedArray:
         area = (window.row, window.bottom), (window.col, window.right)
         # Strips span the image, so one handle decodes each once for every block beside it.
         with self._lock if self._striped else nullcontext(), self._dataset() as dataset:
-            values = dataset.read(self._indexes, window=area)
+            values = dataset.read([self._indexes[index] for index in order], window=area)
             if not self.has_mask:
                 return np.ma.MaskedArray(values)
             opacity = dataset.read(self._alpha, window=area) if self._alpha else dataset.read_masks(1, window=area)
@@ -112,7 +115,7 @@ class RasterFile(Stored):
         flags = dataset.mask_flag_enums[0]
         self.has_mask = last_is_alpha or (MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags)
         self.dtype = np.dtype(dataset.dtypes[0].replace("complex_int16", "complex64"))
-        self.tags = _lower(dataset.tags())
+        self.tags, self.header = _lower(dataset.tags()), _lower(dataset.tags(ns="ENVI"))
         self.bands = tuple(
             StoredBand(
                 dataset.descriptions[i - 1] or "",
@@ -161,7 +164,7 @@ def open_stored(source: Any, grid: Grid | None = None) -> Stored:
         return StoredArray(source, grid)
     path = Path(source)
     if path.suffix.lower() == ".hdr":
-        beside = (path.with_suffix(suffix) for suffix in ("", ".img", ".dat", ".bin", ".raw", ".bsq"))
+        beside = (path.with_suffix(suffix) for suffix in ("", ".img", ".dat", ".bin", ".raw", ".bsq", ".bil", ".bip"))
         path = next((candidate for candidate in beside if candidate.is_file()), path)
     return RasterFile(path)
 

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +40,8 @@ class Stored(ABC):
     dtype: np.dtype
     bands: tuple[StoredBand, ...]
     tags: dict[str, str]
+    # The fields of an ENVI header.
+    header: Mapping[str, str] = {}
     palette: np.ndarray | None = None
     has_mask: bool = False
     placed_by_points: bool = False
@@ -54,6 +56,10 @@ class Stored(ABC):
     @abstractmethod
     def read(self, window: Window) -> np.ma.MaskedArray:
         """Band, row, column, in the stored type. Only a mask or an alpha band masks; no-data values do not."""
+
+    def read_bands(self, window: Window, order: Sequence[int]) -> np.ma.MaskedArray:
+        """As `read`, for some of the bands."""
+        return self.read(window)[list(order)]
 
 
 class StoredArray(Stored):
@@ -98,6 +104,9 @@ class StoredArray(Stored):
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         return np.ma.asarray(self._array[:, *window.slices], self.dtype)
+
+    def read_bands(self, window: Window, order: Sequence[int]) -> np.ma.MaskedArray:
+        return np.ma.asarray(self._array[:, *window.slices][list(order)], self.dtype)
 
 
 def _describe_xarray(array: Any) -> tuple[Any, list[str], Grid | None]:

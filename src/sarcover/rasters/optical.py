@@ -1,5 +1,7 @@
 """A multispectral or hyperspectral image, ready for analysis."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -16,6 +18,33 @@ from sarcover.rasters.raster import Band, Raster, Selected
 COLOURS_NM = {"true": (665, 560, 490), "false": (842, 665, 560)}
 # A band stands for a colour if it is this near to it.
 COLOUR_TOLERANCE_NM = 80
+KIND_TAG = "sensor_kind"
+
+
+class Spectral(Raster):
+    """A raster that can read a few of its bands for less than the cost of all, and that knows its clouds."""
+
+    @abstractmethod
+    def read_bands(self, window: Window, order: Sequence[int]) -> np.ndarray:
+        """The same as `read(window)[order]`."""
+
+    @abstractmethod
+    def missing(self, window: Window) -> np.ndarray:
+        """Where `read` gives NaN."""
+
+    @abstractmethod
+    def clouded(self, window: Window) -> np.ndarray:
+        """Where the ground is on the image, but hidden by its mask."""
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.read_bands(window, range(len(self.bands)))
+
+
+class _Few(Selected):
+    source: Spectral
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.source.read_bands(window, self.order)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +71,17 @@ class Optical:
         return TileStore(self.grid.window, bool, self._valid)
 
     def _valid(self, window: Window) -> np.ndarray:
-        return ~np.isnan(Selected(self.raster, [0]).read(window)[0])
+        return ~(
+            self.raster.missing(window) if isinstance(self.raster, Spectral) else np.isnan(self.raster.read(window)[0])
+        )
+
+    def clouded(self, window: Window) -> np.ndarray:
+        """Which of a window's pixels are missing for cloud or its shadow, and not for lying off the image."""
+        return self.raster.clouded(window) if isinstance(self.raster, Spectral) else np.zeros(window.shape, bool)
+
+    def selected(self, order: Sequence[int]) -> Raster:
+        """Some of its bands, read without the others where the file allows."""
+        return (_Few if isinstance(self.raster, Spectral) else Selected)(self.raster, order)
 
     def colour_bands(self, colours: str = "true") -> list[int] | None:
         """The bands to show as red, green and blue in true or false colour, if it is known to have them."""
@@ -53,10 +92,10 @@ class Optical:
     def picture(self, longest_px: int = views.PICTURE_PX, colours: str = "true") -> np.ndarray:
         """A small RGBA image. Without the wavelengths, it is of three bands spread over the others."""
         chosen = self.colour_bands(colours) or np.linspace(len(self.bands) - 1, 0, 3).round().astype(int).tolist()
-        return views.north_up(views.stretch(Selected(self.raster, chosen).reduced(longest_px)), self.grid)
+        return views.north_up(views.stretch(self.selected(chosen).reduced(longest_px)), self.grid)
 
     def write(self, path: PathLike, overwrite: bool = False) -> None:
-        self.raster.write(path, overwrite)
+        self.raster.write(path, overwrite, {KIND_TAG: self.kind})
 
     def to_numpy(self) -> np.ndarray:
         return self.raster.to_numpy()

@@ -51,6 +51,19 @@ class Values(Raster):
         return values
 
 
+def unscaled(stored: Stored, order: Sequence[int], window: Window, nodata: Sequence[float | None]) -> np.ndarray:
+    """Some bands' stored numbers as float32, with NaN for what is masked, infinite, a fill or that band's `nodata`."""
+    block = stored.read_bands(window, order)
+    with np.errstate(over="ignore"):
+        values = block.data.astype(np.float32)
+        for out, plane, value in zip(values, block.data, nodata, strict=True):
+            if value is not None and not np.isnan(value):
+                out[plane == value] = np.nan
+    if block.mask is not np.ma.nomask:
+        np.copyto(values, np.nan, where=block.mask)
+    return values if block.dtype.kind == "u" else without_fill(values)
+
+
 class Power(Raster):
     """Values in the given units as linear power. Zero and negative power stays as it is."""
 

@@ -1,0 +1,1 @@
+"""Multispectral, hyperspectral and thermal files to an `Optical`."""
