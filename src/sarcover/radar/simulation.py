@@ -1,6 +1,10 @@
 """What simulated scenes share: their place, and speckle."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+import shapely
 from affine import Affine
 
 from sarcover.core.errors import SettingError
@@ -29,8 +33,27 @@ def simulated_grid(size: int, pixel_m: float, seed: int, looks: float | None) ->
     return Grid(size, size, Affine(pixel_m, 0, CORNER[0], 0, -pixel_m, CORNER[1]), CRS)
 
 
+def simulated_layer(shapes: Sequence[Any], **columns: Any) -> Any:
+    """A GeoDataFrame of shapes that are in metres east and south of the corner."""
+    import geopandas
+
+    placed = shapely.transform(np.array(shapes, object), lambda xy: xy * [1, -1] + CORNER)
+    return geopandas.GeoDataFrame({**columns, "comment": ["simulated"] * len(placed)}, geometry=placed, crs=CRS)
+
+
+def draws(seed: tuple[int, ...], planes: int, window: Window, distribution: str, *shape: float) -> np.ndarray:
+    """Random planes, drawn on a fixed lattice so that any window sees the same."""
+    result = np.empty((planes, *window.shape), np.float32)
+    for tile in window.squares(_DRAW_PX):
+        part = tile.clip(window)
+        random = np.random.default_rng([*seed, tile.row % 2**32, tile.col % 2**32])
+        drawn = getattr(random, distribution)(*shape, (planes, *tile.shape), np.float32)
+        result[:, *part.within(window)] = drawn[:, *part.within(tile)]
+    return result
+
+
 class Speckled(Raster):
-    """Mean power times gamma speckle, drawn on a fixed lattice so that any window sees the same.
+    """Mean power times gamma speckle.
 
     `correlation` is about that of neighbouring pixels. Correlated speckle is smoothed Gaussian noise, carried to the
     gamma distribution by rank, which works for any number of looks.
@@ -45,7 +68,11 @@ class Speckled(Raster):
 
     def read(self, window: Window) -> np.ndarray:
         if not self.correlation:
-            return self.means.read(window) * self._draw(window, "standard_gamma", self.looks) / np.float32(self.looks)
+            return (
+                self.means.read(window)
+                * draws(self.seed, len(self.bands), window, "standard_gamma", self.looks)
+                / np.float32(self.looks)
+            )
         from scipy.optimize import brentq
         from scipy.special import gammaincinv, ndtr
 
@@ -53,17 +80,8 @@ class Speckled(Raster):
             return weights[1:] @ weights[:-1] / (weights @ weights)
 
         weights = gaussian(brentq(lambda sigma: neighbours(gaussian(sigma)) - self.correlation, 0.1, 20))
-        noise = self._draw(window.grow(len(weights) // 2), "standard_normal")
+        noise = draws(self.seed, len(self.bands), window.grow(len(weights) // 2), "standard_normal")
         smooth = np.array([window_sums([plane], weights)[1] for plane in noise]) / (weights @ weights)
         ranks = np.linspace(-6, 6, 2001)
         speckle = np.interp(smooth, ranks, gammaincinv(self.looks, ndtr(ranks)) / self.looks)
         return self.means.read(window) * speckle.astype(np.float32)
-
-    def _draw(self, window: Window, distribution: str, *shape: float) -> np.ndarray:
-        result = np.empty((len(self.bands), *window.shape), np.float32)
-        for tile in window.squares(_DRAW_PX):
-            part = tile.clip(window)
-            random = np.random.default_rng([*self.seed, tile.row % 2**32, tile.col % 2**32])
-            draws = getattr(random, distribution)(*shape, (len(result), *tile.shape), np.float32)
-            result[:, *part.within(window)] = draws[:, *part.within(tile)]
-        return result

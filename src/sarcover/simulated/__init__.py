@@ -1,0 +1,1 @@
+"""A simulated city with informal settlements, as four sensors would deliver it."""
