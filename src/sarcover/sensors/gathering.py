@@ -1,0 +1,217 @@
+"""One sensor from one source or several: tiles to mosaic, separate bands, or both."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sarcover.core.errors import InputError, SettingError, listing
+from sarcover.core.grid import Grid
+from sarcover.core.notes import note, without_notes
+from sarcover.core.window import Window
+from sarcover.io.package import is_zip
+from sarcover.io.raster_file import open_stored
+from sarcover.radar.survey import measure
+from sarcover.rasters.optical import Optical
+from sarcover.rasters.placing import Mosaic, cropped, window_of
+from sarcover.rasters.raster import Raster, Selected
+from sarcover.rasters.regridding import Joined, Repeated, on_grid, pixel_ratio
+from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Sensor, Stack
+from sarcover.sensors import metadata
+from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.kinds import Kind
+from sarcover.sensors.optical.reading import read_optical
+
+# A mosaic of parts that lie far apart is a mistake, and nearly all gap.
+MOST_EMPTY_RATIO = 100
+
+
+def gather(name: str, sources: Sequence[Any], kind: Kind | None, options: SceneOptions, masks: Sequence[Any]) -> Sensor:
+    """Where parts overlap, the first that has a value gives it. `masks` has one for all the parts, or one for each."""
+    if kind == "sar":
+        if masks:
+            raise SettingError(f"{name} is radar, and --mask is for the clouds of an optical sensor. Leave it out.")
+        return _radar(name, sources, options)
+    if unused := [key for key in ("units", "looks", "radar_band") if getattr(options, key)]:
+        raise SettingError(
+            f"--{unused[0].replace('_', '-')} is for radar, and {name} is optical. "
+            f"If it is not, give --kind {name}=sar."
+        )
+    return _optical(name, sources, kind, options, masks)
+
+
+def _radar(name: str, sources: Sequence[Any], options: SceneOptions) -> Scene:
+    if len(sources) == 1:
+        return _scene(name, sources[0], options)
+    each = options.model_copy(update={"bands": None})
+    scenes = [_scene(name, source, options if _count(source) > 1 else each) for source in sources]
+    groups = _by_bands(name, scenes)
+    grid = _grid_round(name, [scene.raster for scene in scenes])
+    raster: Raster = Joined([_mosaic(name, parts, grid) for parts in groups])
+    if options.bands and all(_count(source) == 1 for source in sources):
+        raster = _chosen(name, raster, options.bands)
+    with without_notes():
+        whole = measure(raster, name, scenes[0].units)
+    return replace(whole, placed_by_points=any(scene.placed_by_points for scene in scenes))
+
+
+def _scene(name: str, source: Any, options: SceneOptions) -> Scene:
+    scene = read_scene(source, **dict(options))
+    if isinstance(scene, Stack):
+        raise InputError(f"{scene.name} is no radar image, so it cannot be the radar sensor {name}. Check --kind.")
+    return scene
+
+
+def _count(source: Any) -> int:
+    """How many bands a source has, with 0 for a folder or a zip."""
+    if isinstance(source, Scene | Optical):
+        return len(source.bands)
+    if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or is_zip(Path(source))):
+        return 0
+    return len(open_stored(source).bands)
+
+
+def _by_bands(name: str, scenes: Sequence[Scene]) -> list[list[Raster]]:
+    """The parts of each band, or of each set of bands that come together."""
+    groups: dict[frozenset[str], list[Raster]] = {}
+    for scene in scenes:
+        names = scene.raster.names
+        if names == ["b1"] and (stated := metadata.polarisation(scene.name)):
+            names = [stated]
+        elif names == ["b1"]:
+            earlier = [part for parts in groups.values() for part in parts if part.grid.coincides(scene.grid)]
+            if earlier and not any(map(_lacks_ground, (scene.raster, *earlier))):
+                names = [f"b{len(earlier) + 1}"]
+                note(f"{name}: {scene.name} covers the same ground as an earlier file, so it is band {names[0]}.")
+        parts = groups.setdefault(frozenset(names), [])
+        order = parts[0].names if parts else names
+        parts.append(Selected(scene.raster, [names.index(band) for band in order], order))
+    if sum(map(len, groups)) > len(frozenset().union(*groups)):
+        held = "; ".join(f"{scene.name} has {', '.join(scene.raster.names)}" for scene in scenes)
+        raise InputError(f"The files of {name} differ in their bands: {held}. Choose the same ones with --bands.")
+    return list(groups.values())
+
+
+def _lacks_ground(raster: Raster) -> bool:
+    """Whether so much is missing that another file of the same grid would be there to fill it."""
+    return bool(np.isnan(raster.reduced(64)).mean() > 0.25)
+
+
+def _chosen(name: str, raster: Raster, wanted: Sequence[str]) -> Raster:
+    """`--bands` for separate files: a choice among their bands, or a name for each."""
+    known = {key: index for index, band in enumerate(raster.names) for key in (band.casefold(), str(index + 1))}
+    order = [known.get(band.casefold(), -1) for band in wanted]
+    if -1 not in order and len(set(order)) == len(order):
+        return Selected(raster, order)
+    if len({band.casefold() for band in wanted}) == len(wanted) == len(raster.bands):
+        return Selected(raster, range(len(wanted)), wanted)
+    raise SettingError(f"--bands {','.join(wanted)} does not fit {name}, whose files hold {listing(raster.names)}.")
+
+
+def _optical(name: str, sources: Sequence[Any], kind: Any, options: SceneOptions, masks: Sequence[Any]) -> Optical:
+    pieces = _pieces(sources)
+    if len(masks) not in (0, 1, len(pieces)):
+        raise SettingError(f"{name} has {len(pieces)} images and {len(masks)} masks. Give one mask, or one for each.")
+    each = list(masks) if len(masks) > 1 else [masks[0] if masks else None] * len(pieces)
+    parts = [
+        piece
+        if isinstance(piece, Optical)
+        else read_optical(piece, kind=kind, mask=mask, bands=options.bands, nodata=options.nodata)
+        for piece, mask in zip(pieces, each, strict=True)
+    ]
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    rasters = [first.raster]
+    for part in parts[1:]:
+        if sorted(part.raster.names) != sorted(first.raster.names):
+            held = "; ".join(
+                f"{own.name} has {len(own.bands)} ({listing(own.raster.names, 4)})" for own in (first, part)
+            )
+            raise InputError(f"The files of {name} differ in their bands: {held}. Choose the same ones with --bands.")
+        rasters.append(Selected(part.raster, [part.raster.names.index(band) for band in first.raster.names]))
+    return Optical(_mosaic(name, rasters, _grid_round(name, rasters)), name, first.kind)
+
+
+def _pieces(sources: Sequence[Any]) -> list[Any]:
+    """The sources, with single bands of the same ground together in a list."""
+    if len(sources) == 1:
+        return list(sources)
+    pieces: list[Any] = []
+    begun: list[tuple[Grid, set[str], list[Any]]] = []
+    for source in sources:
+        if isinstance(source, Optical) or _count(source) != 1:
+            pieces.append(source)
+            continue
+        stored = open_stored(source)
+        band = _band_of(stored.bands[0].name, stored.name)
+        own = next((own for own in begun if band not in own[1] and _same_ground(own[0], stored.grid)), None)
+        if own is None:
+            begun.append(own := (stored.grid, set(), []))
+            pieces.append(own[2])
+        own[1].update([band] if band else [])
+        own[2].append(source)
+    return [piece[0] if isinstance(piece, list) and len(piece) == 1 else piece for piece in pieces]
+
+
+def _band_of(description: str, file_name: str) -> str:
+    """What tells one band's file from another's, or nothing."""
+    if not re.fullmatch(r"(bands?|layer|channel|gray)?[ _]?1?", description.strip().casefold()):
+        return description.strip().casefold()
+    found = re.findall(r"(?<![a-z\d])b(?:and)?_?0?(\d\d?a?)(?![a-z\d])", file_name.casefold())
+    return f"b{found[-1]}" if found else ""
+
+
+def _same_ground(grid: Grid, other: Grid) -> bool:
+    """To within a pixel of the coarser."""
+    if not (grid.is_georeferenced and other.is_georeferenced):
+        return True
+    coarse, fine = (grid, other) if pixel_ratio(grid, other) > 1 else (other, grid)
+    return all(abs(a - b) <= 1 for a, b in zip(window_of(fine, coarse), coarse.window, strict=True))
+
+
+def _grid_round(name: str, parts: Sequence[Raster]) -> Grid:
+    """The first part's pixels, as far as all of them reach."""
+    first = parts[0].grid
+    if not all(part.grid.is_georeferenced for part in parts):
+        if any(part.grid != first for part in parts):
+            raise InputError(
+                f"The files of {name} differ in extent and lack a coordinate system, so they make no mosaic."
+            )
+        return first
+    windows = [window_of(part.grid, first) for part in parts]
+    top, left = min(own.row for own in windows), min(own.col for own in windows)
+    height, width = max(own.bottom for own in windows) - top, max(own.right for own in windows) - left
+    if height * width > MOST_EMPTY_RATIO * sum(own.height * own.width for own in windows):
+        across_km = max(height, width) * (first.pixel_size_m or 0) / 1000
+        raise InputError(
+            f"The files of {name} are spread over {across_km:,.0f} km, far apart. Give those of one place."
+        )
+    return cropped(first, Window(top, left, height, width))
+
+
+def _mosaic(name: str, parts: Sequence[Raster], grid: Grid) -> Raster:
+    for key, values in {
+        "what they measure": {part.bands[0].quantity for part in parts},
+        **{key: {part.tags.get(key) for part in parts} - {None} for key in ("radar_band", "calibration")},
+    }.items():
+        if len(values) > 1:
+            raise InputError(
+                f"The files of {name} differ in {key.replace('_', ' ')} ({listing(sorted(map(str, values)))}), so they "
+                "cannot be mosaicked. Give them as two sensors."
+            )
+
+    def placed(part: Raster) -> Raster:
+        # Interpolation would give one part of a radar mosaic smoother speckle than another.
+        keep = part.bands[0].looks and not part.grid.offset_of(grid) and pixel_ratio(grid, part.grid) < 1.5
+        return Repeated(part, grid) if keep else on_grid(part, grid)
+
+    mosaic = Mosaic([(placed(part), window_of(part.grid, grid)) for part in parts])
+    if len({part.bands for part in parts}) > 1:
+        mosaic.bands = tuple(replace(band, looks=None) for band in mosaic.bands)
+    return mosaic
