@@ -12,12 +12,13 @@ from sarcover.radar.fabric import SURFACES, Fabric, Plots, Surface
 from sarcover.radar.town import Parcel, plan_town
 from sarcover.rasters.burning import Shapes
 from sarcover.rasters.raster import Band, Raster
-from sarcover.simulated.sites import Signal, plan_sites
+from sarcover.simulated.sites import Role, Signal, plan_sites
 from sarcover.simulated.spectra import MATERIALS
 
 PIXEL_M, COARSER = 3.0, 10
 # The coarse sensors see this far past the fine ones on every side.
 MARGIN_PX = 50
+MARGIN_M = MARGIN_PX * PIXEL_M
 WARMER_K = 2.0
 # The share of light that settlements absorb in the narrow feature.
 FEATURE_DEPTHS = {"all": 0.06, "joint": 0.0, "spectral": 0.7}
@@ -73,7 +74,7 @@ class Ground:
         side_px = -(-grid.width // COARSER) * COARSER + 2 * MARGIN_PX
         self.wide = Window(-MARGIN_PX, -MARGIN_PX, side_px, side_px)
         self.town = [
-            parcel._replace(shape=shapely.transform(parcel.shape, lambda xy: xy - MARGIN_PX * PIXEL_M))
+            parcel._replace(shape=shapely.transform(parcel.shape, lambda xy: xy - MARGIN_M))
             for parcel in plan_town(side_px * PIXEL_M, seed)
         ]
         if signal == "all":
@@ -84,7 +85,7 @@ class Ground:
         self.radar_sites = self._seen(RADAR_TRAIT, "optical decoy")
         self.optical_sites = self._seen(OPTICAL_TRAIT, "radar decoy")
 
-    def _seen(self, trait: int, unseen: str) -> list[Parcel]:
+    def _seen(self, trait: int, unseen: Role) -> list[Parcel]:
         code = trait if self.signal == "joint" else SHACKS
         sites = [] if self.signal == "spectral" else self.sites
         return [Parcel(site.shape, code, site.angle) for site in sites if site.role != unseen]
@@ -105,9 +106,9 @@ def _with_look_alikes(town: list[Parcel], seed: int) -> list[Parcel]:
     ]
 
 
-def covered(shapes_m: Sequence[Any]) -> Callable[[Window], np.ndarray]:
-    """A function that tells which fine pixels of a window these shapes hold."""
-    shapes = Shapes(shapely.transform(np.array(shapes_m, object), lambda xy: xy / PIXEL_M))
+def covered(shapes_m: Sequence[Any], pixel_m: float = PIXEL_M) -> Callable[[Window], np.ndarray]:
+    """A function that tells which pixels of a window these shapes hold."""
+    shapes = Shapes(shapely.transform(np.array(shapes_m, object), lambda xy: xy / pixel_m))
     return lambda window: shapes.last(window) >= 0
 
 

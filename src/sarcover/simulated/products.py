@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from affine import Affine
+from shapely.affinity import translate
 
 from sarcover import engine
 from sarcover.core.grid import Grid
@@ -19,7 +20,7 @@ from sarcover.rasters.raster import Averaged, Raster
 from sarcover.simulated.ground import (
     COARSER,
     FEATURE_DEPTHS,
-    MARGIN_PX,
+    MARGIN_M,
     PIXEL_M,
     WARMER_K,
     Ground,
@@ -135,25 +136,23 @@ def prisma(ground: Ground, path: Path, shift: bool, overwrite: bool) -> None:
 def landsat(ground: Ground, image: Path, mask: Path, metadata: Path, overwrite: bool) -> None:
     """Surface temperature at 30 m, its quality mask and its MTL file.
 
-    Sites that the optical image shows are WARMER_K warmer than the same ground would be. A cloud hides the first
-    settlement, and its shadow may hide part of another.
+    A pixel whose centre is in a site that the optical image shows is WARMER_K warmer than it would be. A cloud hides
+    the first listed settlement.
     """
     from scipy.ndimage import gaussian_filter
 
-    uses, warm = (
-        _coarse(ground, warmth_k(ground)),
-        _coarse(ground, covered([site.shape for site in ground.optical_sites])),
-    )
+    uses = _coarse(ground, warmth_k(ground))
+    warm = covered([translate(site.shape, MARGIN_M, MARGIN_M) for site in ground.optical_sites], PIXEL_M * COARSER)
     hidden = [site.shape.buffer(35) for site in ground.settlements if site.role == "listed"][:1]
     cloudy, shaded = _coarse(ground, covered(hidden)), _coarse(ground, covered([shadow(cloud) for cloud in hidden]))
 
     def temperature(window: Window) -> np.ndarray:
         grown = window.grow(5).clip(uses.grid.window)
         south, east = (
-            ((index + 0.5) * COARSER - MARGIN_PX) * PIXEL_M / ground.extent_m - 0.5 for index in np.ogrid[window.slices]
+            ((index + 0.5) * COARSER * PIXEL_M - MARGIN_M) / ground.extent_m - 0.5 for index in np.ogrid[window.slices]
         )
         # The thermal sensor's own pixel is 100 m.
-        kelvin = gaussian_filter(uses.read(grown)[0], 1.2)[window.within(grown)] + WARMER_K * warm.read(window)
+        kelvin = gaussian_filter(uses.read(grown)[0], 1.2)[None, *window.within(grown)] + WARMER_K * warm(window)
         kelvin += OUTSKIRTS_K + CORE_K * np.exp(-(south**2 + east**2) / 0.2) - 3 * shaded.read(window)
         kelvin += cloudy.read(window) * (CLOUD_K - kelvin) + 0.15 * draws(
             (ground.seed, 17), 1, window, "standard_normal"

@@ -12,7 +12,7 @@ Signal = Literal["all", "joint", "spectral"]
 Role = Literal["listed", "unlisted", "radar decoy", "optical decoy"]
 
 # One settlement of about this radius to a square of this side makes 4% of 96 m patches positive.
-RADIUS_M, SPACING_M = 58.0, 768.0
+RADIUS_M, SPACING_M = 52.0, 768.0
 # With decoys, no patch of 64 pixels holds two sites.
 GAP_M, DECOY_GAP_M = 40.0, 194.0
 NEIGHBOURHOOD_M, CLOUD_M, CLOUD_SHARE = 380.0, 45.0, 0.02
@@ -26,10 +26,10 @@ class Site(NamedTuple):
     angle: float
 
 
-def outline(radius_m: float, random: np.random.Generator, corners: int = 13) -> Any:
+def outline(radius_m: float, random: np.random.Generator, corners: int = 10) -> Any:
     """An irregular polygon round the origin, with the area of a circle of this radius."""
     turns = (np.arange(corners) + random.uniform(-0.35, 0.35, corners)) * 2 * np.pi / corners
-    lobes = sum(random.uniform(0.1, 0.45) / n * np.sin(n * turns + random.uniform(0, 2 * np.pi)) for n in (2, 3, 5))
+    lobes = sum(random.uniform(0.2, 0.6) / n * np.sin(n * turns + random.uniform(0, 2 * np.pi)) for n in (2, 3, 5))
     reach = 1 + lobes + random.normal(0, 0.8 / corners, corners)
     shape = shapely.Polygon(np.column_stack([np.cos(turns), np.sin(turns)]) * reach[:, None])
     return shapely.transform(shape, lambda xy: xy * radius_m * sqrt(np.pi / shape.area))
@@ -106,7 +106,8 @@ def plan_clouds(extent_m: float, kept_clear: list[Any], seed: int) -> list[Any]:
     random, clear = np.random.default_rng([seed, 12]), shapely.STRtree(kept_clear)
     cloud_area_m2 = CLOUD_SHARE * extent_m**2 / 2
     count = ceil(cloud_area_m2 / (np.pi * CLOUD_M**2))
-    radius_m, clouds = sqrt(cloud_area_m2 / count / np.pi), []
+    radius_m = sqrt(cloud_area_m2 / count / np.pi)
+    clouds: list[Any] = []
     while len(clouds) < count:
         cloud = outline(radius_m * random.uniform(0.6, 1.35), random, 40)
         cloud = affinity.translate(cloud, *random.uniform(0, extent_m, 2))
