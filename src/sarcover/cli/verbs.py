@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from sarcover.cli.options import (
-    CLASSES,
     ENCODING,
     FEATURES,
     FIELDS,
@@ -33,12 +32,13 @@ TUNE_MINUTES = 3.0
 
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write a report.")]
 Scenes = Annotated[
-    list[Path], Option("--scene", metavar="FILE", help="A scene or a vendor's product. Repeat it for several.")
+    list[Path], Option("--scene", metavar="FILE", help="A scene, a stack or a vendor's product. Repeat it for several.")
 ]
 Labels = Annotated[
     list[Path], Option("--labels", metavar="FILE", help="Labels: one file for each scene, or one for all.")
 ]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the preset.")]
+PatchScores = Annotated[Path | None, Option(metavar="OUT.csv|.gpkg", help="Write the out-of-fold patches.")]
 Force = Annotated[bool, Option("--force", help="Accept a scene that is unlike the training data.")]
 
 
@@ -52,15 +52,19 @@ def info(path: Annotated[Path, Argument(metavar="PATH")], **given: Any) -> "Outc
 
 @verb(FIELDS, WORK, OVERWRITE)
 def simulate(
-    kind: Annotated[str, Argument(metavar="fields|city")],
+    kind: Annotated[str, Argument(metavar="fields|city|settlements")],
     output: Folder,
     size: Annotated[int, Option(metavar="N", help="The scene's side in pixels.")] = 1024,
     looks: Annotated[
         float | None, Option(metavar="L", help="By default 3, and 4.4 for the city's coarse scene.")
     ] = None,
+    signal: Annotated[
+        str | None, Option(metavar="all|joint|spectral", help="Settlements: which sensors hold the evidence.")
+    ] = None,
+    no_shift: Annotated[bool, Option("--no-shift", help="Settlements: give the cube no error of position.")] = False,
     **given: Any,
 ) -> "Outcome":
-    """Make simulated fields, or a town as two sensors see it, with labels."""
+    """Make simulated fields, a town as two radars see it, or a city with settlements as four sensors do."""
     from sarcover.tasks.simulate import Simulate, run
 
     return run(
@@ -70,6 +74,8 @@ def simulate(
             size=size,
             looks=looks,
             settings=take(given, FIELDS),
+            signal=signal,
+            shift=False if no_shift else None,
             **_only(given, "seed", "overwrite"),
         )
     )
@@ -155,13 +161,15 @@ def train(
         str | None,
         Option(
             metavar="NAME",
-            help="default, forest, boosting, unet, unet-paper, block-cnn, gamma-pixel, gamma-window or gamma-segments.",
+            help="default, forest, boosting, unet, unet-paper, block-cnn, gamma-pixel, gamma-window, gamma-segments, "
+            "fusion-early, fusion-middle or fusion-late.",
         ),
     ] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE.toml", help="A preset and settings, from a file.")] = None,
     start: Annotated[Path | None, Option(metavar="MODEL", help="A saved network to start from.")] = None,
     changes: Changes = None,
     report: Report = None,
+    scores: PatchScores = None,
     force: Force = False,
     **given: Any,
 ) -> "Outcome":
@@ -178,6 +186,7 @@ def train(
             start=start,
             settings=_pairs("--set", changes),
             report=report,
+            scores=scores,
             force=force,
             **_training(given),
         )
@@ -269,6 +278,7 @@ def compare(
     zones: Annotated[Path | None, Option(metavar="FILE", help="Run gamma-segments over these zones too.")] = None,
     pool: Annotated[bool, Option("--pool", help="Train on the scenes together, in place of comparing them.")] = False,
     report: Report = None,
+    scores: PatchScores = None,
     force: Force = False,
     **given: Any,
 ) -> "Outcome":
@@ -286,37 +296,9 @@ def compare(
             pool=pool,
             zones=zones,
             report=report,
+            scores=scores,
             force=force,
             **_training(given),
-        )
-    )
-
-
-@verb(CLASSES, WORK, OVERWRITE)
-def summarize(
-    raster: Annotated[Path, Argument(metavar="RASTER")],
-    zones: Annotated[Path | None, Option(metavar="FILE", help="Polygons to summarise one by one.")] = None,
-    kind: Annotated[
-        str | None, Option("--as", metavar="classes|values", help="By default worked out from the raster.")
-    ] = None,
-    pixel_size: Annotated[
-        float | None, Option(metavar="M", help="The pixel size of a raster with no georeference.")
-    ] = None,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write a .csv or a .gpkg.")] = None,
-    **given: Any,
-) -> "Outcome":
-    """Give true hectares of each class, or statistics of values."""
-    from sarcover.tasks.summarize import Summarize, run
-
-    return run(
-        Summarize(
-            raster=raster,
-            zones=zones,
-            kind=kind,
-            pixel_size_m=pixel_size,
-            output=output,
-            label_options=take(given, CLASSES),
-            **_only(given, "overwrite"),
         )
     )
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from sarcover.assess.summary import SUFFIXES, summarize
+from sarcover.assess.results import SUFFIXES
+from sarcover.assess.summary import summarize
 from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
 from sarcover.sensors.products.finding import refuse_product
@@ -14,6 +15,8 @@ class Summarize(Request):
 
     raster: Input
     zones: Path | None = None
+    ring_m: float | None = None
+    mask: Path | None = None
     kind: str | None = None
     pixel_size_m: float | None = None
     output: Path | None = None
@@ -23,9 +26,22 @@ class Summarize(Request):
 def run(request: Summarize) -> Outcome:
     options = request.label_options
     if request.output:
-        check_output(request.output, request.overwrite, SUFFIXES, keep=[request.raster, request.zones, options.legend])
+        check_output(
+            request.output,
+            request.overwrite,
+            SUFFIXES,
+            keep=[request.raster, request.zones, request.mask, options.legend],
+        )
     refuse_product(request.raster)
-    summary = summarize(request.raster, request.zones, request.kind, pixel_size_m=request.pixel_size_m, **dict(options))
+    summary = summarize(
+        request.raster,
+        request.zones,
+        request.kind,
+        pixel_size_m=request.pixel_size_m,
+        ring_m=request.ring_m,
+        mask=request.mask,
+        **dict(options),
+    )
     if request.output:
         summary.write(request.output, request.overwrite)
     return Outcome(summary.to_json(), f"Wrote {request.output}." if request.output else repr(summary))

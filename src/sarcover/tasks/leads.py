@@ -1,0 +1,20 @@
+"""The verb `leads`."""
+
+from pathlib import Path
+
+from sarcover.assess.leads import leads
+from sarcover.assess.unlisted import MIN_AREA_HA
+from sarcover.tasks.request import Input, Outcome
+from sarcover.tasks.studying import StudyRequest, run_study
+
+
+class Leads(StudyRequest):
+    scores: Input
+    inventory: Path
+    threshold: float = 0.5
+    min_area_ha: float = MIN_AREA_HA
+    margin_m: float | None = None
+
+
+def run(request: Leads) -> Outcome:
+    return run_study(request, leads)
