@@ -43,7 +43,10 @@ _SIDE_FILES = (
 
 @dataclass(frozen=True)
 class Member:
+    """`sources` are what a stack reads again, which for a radar product are not what was `given`."""
+
     sensor: Sensor
+    given: Sequence[Any]
     sources: Sequence[Any]
     masks: Sequence[Any]
     options: SceneOptions
@@ -60,23 +63,25 @@ class Products:
         self.output, self.overwrite = output, overwrite
         self._prepared: list[tuple[Scene, Path]] = []
 
-    def prepare(self, name: str, files: list[Path], options: SceneOptions, area: Any) -> tuple[Scene, list[Path]]:
+    def prepare(self, name: str, files: list[Any], options: SceneOptions, area: Any) -> tuple[Scene, list[Path]]:
         """The scene, and the file that will hold it."""
         for file in files:
-            if (product := find_product(file)) and product.geometry:
+            if isinstance(file, Path) and (product := find_product(file)) and product.geometry:
                 raise InputError(
                     f"{file} is in radar geometry, so it needs a DEM to become a map. Run `sarcover prepare "
                     f"{file} --dem DEM -o {name}.tif`, and stack that."
                 )
         paths = [self.output.with_name(f"{self.output.stem}.{name}.tif")] if self.output else []
         for path in paths:
-            check_output(path, self.overwrite, keep=files)
+            check_output(path, self.overwrite)
         scratch = self.output and next(folder for folder in self.output.absolute().parents if folder.is_dir())
         scene = as_scene(plan(files, Preparation(aoi=area), options), scratch)
         self._prepared += [(scene, path) for path in paths]
         return scene, paths
 
-    def keep(self) -> None:
+    def keep(self, inputs: Sequence[Any]) -> None:
+        for _, path in self._prepared:
+            check_output(path, self.overwrite, keep=inputs)
         for scene, path in self._prepared:
             scene.write(path, self.overwrite)
             note(f"{scene.name} was calibrated and filtered into {path}, which the stack needs.")
@@ -94,7 +99,7 @@ def open_member(
 ) -> Member:
     sources, masks = _expanded(name, given), [] if mask is None else _expanded(name, mask)
     _check_sources(name, [*sources, *masks], products.output)
-    kind, reason = _kind(name, kind, sources[0])
+    kind, reason = _kind(name, kind, sources)
     options = SceneOptions(**{**(for_radar if kind == "sar" else {}), **dict(own or {})})
     if any(isinstance(source, Scene | Optical) for source in sources) and (
         masks or SceneOptions(**dict(own or {})) != SceneOptions()
@@ -102,23 +107,28 @@ def open_member(
         raise SettingError(f"{name} is open already, so it takes no mask or options. Give them with its file.")
     if kind == "sar" and not masks and any(isinstance(path, Path) and find_product(path) for path in sources):
         scene, paths = products.prepare(name, sources, options, area)
-        return Member(scene, paths, (), SceneOptions())
+        return Member(scene, sources, paths, (), SceneOptions())
     sensor = gather(name, sources, kind, options, masks)
     if reason:
         word = "SAR" if sensor.kind == "sar" else sensor.kind
         note(f"{name} was taken as {word}, because {reason}. --kind {name}=KIND overrides.")
-    return Member(sensor, sources, masks, options)
+    return Member(sensor, [*sources, *masks], sources, masks, options)
 
 
-def _kind(name: str, given: Any, source: Any) -> tuple[Kind | None, str]:
+def _kind(name: str, given: Any, sources: Sequence[Any]) -> tuple[Kind | None, str]:
     kind = _SYNONYMS.get(any_case(given), any_case(given))
     if kind is not None and kind not in get_args(Kind):
         raise SettingError(f"The kind of {name} cannot be {given!r}. Choose sar, optical or hyperspectral.")
-    if isinstance(source, Scene | Optical):
+    if isinstance(source := sources[0], Scene | Optical):
         if kind not in (None, source.kind):
             raise SettingError(f"{name} is open already as {source.kind}, so it cannot be {kind}.")
         return source.kind, ""
-    return (kind, "") if kind else find_kind(name, source)
+    if kind:
+        return kind, ""
+    found = [find_kind(name, source) for source in sources if not isinstance(source, Scene | Optical)]
+    if len({kind == "sar" for kind, doubt in found if not doubt}) > 1:
+        raise InputError(f"The files of {name} mix radar and optical images. Give each kind a NAME of its own.")
+    return min(found, key=lambda own: bool(own[1]))
 
 
 def _expanded(name: str, given: Any) -> list[Any]:

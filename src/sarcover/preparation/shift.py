@@ -16,22 +16,28 @@ from sarcover import engine
 from sarcover.core.grid import Grid
 from sarcover.core.keys import random_keys
 from sarcover.core.window import Window
-from sarcover.rasters.placing import Placed, Vector, cropped, metres_per_unit, moved, window_of
+from sarcover.rasters.placing import Vector, cropped, metres_per_unit, moved, placed, window_of
 from sarcover.rasters.raster import Band, Raster
 from sarcover.rasters.regridding import on_grid, pixel_ratio
 
 REACH_M = 400.0
 LEAST_REACH_PX = 12
-# The search runs on pixels so coarse that the reach is at most this many, and looks for rivals this far at least.
+# The search runs on pixels so coarse that the reach is at most this many.
 SEARCH_PX = 48
+# Where that is unclear or inexact it runs on coarser ones still, in which soft edges rise out of speckle.
+SCALES = 1, 2, 4
+# A summit that is known no better than this is a broad one, on which noise makes bumps.
+SHARP_PX = 0.15
 WINDOW_PX, WINDOWS, MOST_TRIED = 192, 9, 64
-LEAST_PIXELS = 24 * 24
+# A window is smaller where it would span more than this many pixels of the finer raster.
+MOST_FINE_PX = 1536
+LEAST_PIXELS = 20 * 20
 TONES, GROUPS = 3, 8
 SMOOTHING_PX = 0.8
 BLOCKS = 48
 RIVALS = 24
 # The best offset leads each rival by this many standard errors, and by this share of its own score.
-LEAST_LEAD, LEAST_MARGIN = 3.0, 0.2
+LEAST_LEAD, LEAST_MARGIN = 3.5, 0.2
 # A smaller shift, in pixels of the coarser raster, is within what two sensors' views of one edge differ by.
 NEGLIGIBLE_PX = 0.5
 
@@ -53,6 +59,7 @@ class _Peak(NamedTuple):
     error_px: float
     lead: float
     margin: float
+    beats_no_shift: bool = True
 
 
 def measure_shift(reference: Raster, moving: Raster, reach_m: float = REACH_M) -> Match:
@@ -67,37 +74,39 @@ def measure_shift(reference: Raster, moving: Raster, reach_m: float = REACH_M) -
         return Match("unclear", reason="they share too few pixels")
     reach_px = max(reach_m / coarse.pixel_size_m, LEAST_REACH_PX) if coarse.pixel_size_m else SEARCH_PX
     reach_px = min(reach_px, min(common.shape) / 3)
-    grid, factor = cropped(coarse, common), ceil(reach_px / SEARCH_PX)
-    reference, moving = _Tones(reference), _Tones(moving)
-    search = grid.coarser(factor)
-    peak = _find(reference, moving, search, min(SEARCH_PX + 2, ceil(0.4 * min(search.shape))))
-    if peak is None:
-        return Match("unclear", reason="they share too few valid pixels")
-    if peak.lead < LEAST_LEAD or peak.margin < LEAST_MARGIN:
-        return Match("unclear", lead=peak.lead, reason="no offset fits clearly better than the others")
-    if np.abs(peak.offset_px).max() * factor > reach_px + 0.5:
-        return Match("unclear", lead=peak.lead, reason="the best fit lies beyond the reach of the search")
-    shift_m, error_px = _in_metres(peak.offset_px, search, moving.grid), peak.error_px * factor
-    # Interpolation between whole offsets is only exact near one, so the rest is measured from there.
-    if np.hypot(*peak.offset_px) * factor > NEGLIGIBLE_PX / 2:
-        rest = _rest(reference, moving, grid, shift_m, factor + 2)
-        if rest is not None and np.abs(rest[1].offset_px).max() <= factor and rest[1].error_px < 2 * error_px:
-            shift_m, error_px = shift_m + rest[0], rest[1].error_px
+    grid, reference, moving = cropped(coarse, common), _Tones(reference), _Tones(moving)
+    unclear = Match("unclear", reason="they share too few valid pixels")
+    clear: dict[int, _Peak] = {}
+    for factor in (ceil(reach_px / SEARCH_PX) * scale for scale in SCALES):
+        search = grid.coarser(factor)
+        rivals_px = min(SEARCH_PX, max(2 * reach_px / factor, 2 * LEAST_REACH_PX), 0.4 * min(search.shape))
+        if (peak := _find(reference, moving, search, ceil(rivals_px) + 2)) is None:
+            break
+        if peak.lead < LEAST_LEAD or peak.margin < LEAST_MARGIN:
+            unclear = Match("unclear", None, max(peak.lead, unclear.lead), "no offset fits clearly better than another")
+        elif np.abs(peak.offset_px).max() * factor > reach_px + 0.5:
+            return Match("unclear", None, peak.lead, "the best fit lies beyond the reach of the search")
+        else:
+            clear[factor] = peak
+            if peak.error_px < SHARP_PX:
+                break
+    if not clear:
+        return unclear
+    factor = min(clear, key=lambda own: own * clear[own].error_px)
+    return _settled(reference, moving, grid, factor, clear[factor])
+
+
+def _settled(reference: Raster, moving: Raster, grid: Grid, factor: int, peak: _Peak) -> Match:
+    """The match for a clear peak on pixels `factor` times the grid's, refined on its own where that is more exact."""
+    shift_m, error_px = _in_metres(peak.offset_px * factor, grid, moving.grid), peak.error_px * factor
+    if factor > 1:
+        rest = _find(reference, placed(moving, moved(moving.grid, tuple(shift_m))), grid, factor + 1)
+        if rest is not None and rest.error_px < min(SHARP_PX, 1.5 * error_px):
+            shift_m, error_px = shift_m + _in_metres(rest.offset_px, grid, moving.grid), rest.error_px
     east, north = (round(float(part), 2) + 0.0 for part in shift_m)
-    size_m = np.sqrt(abs(coarse.transform.determinant) * metres_per_unit(coarse).prod())
-    slight = np.hypot(east, north) / size_m < max(NEGLIGIBLE_PX, LEAST_LEAD * error_px)
+    size_m = np.sqrt(abs(grid.transform.determinant) * metres_per_unit(grid).prod())
+    slight = not peak.beats_no_shift or np.hypot(east, north) / size_m < max(NEGLIGIBLE_PX, LEAST_LEAD * error_px)
     return Match("aligned" if slight else "shifted", (east, north), peak.lead)
-
-
-def _rest(
-    reference: Raster, moving: Raster, grid: Grid, shift_m: np.ndarray, reach_px: int
-) -> tuple[np.ndarray, _Peak] | None:
-    """What is left after a shift. A grid on the moving raster's pixels goes with them, so that none is interpolated."""
-    shift = float(shift_m[0]), float(shift_m[1])
-    if moving.grid.offset_of(grid) and not reference.grid.offset_of(grid):
-        grid = moved(grid, shift)
-    peak = _find(reference, Placed(moving, moved(moving.grid, shift)), grid, reach_px)
-    return None if peak is None else (_in_metres(peak.offset_px, grid, moving.grid), peak)
 
 
 def _in_metres(offset_px: np.ndarray, grid: Grid, moving: Grid) -> np.ndarray:
@@ -135,7 +144,7 @@ def _find(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> _Peak
     floor = float(np.median(scores))
     if not scores.max() > floor or best.min() == 0 or best.max() == 2 * reach_px:
         return _Peak(best - float(reach_px), np.inf, 0, 0)
-    block_px = int(np.clip(np.sqrt(pixels / BLOCKS), 6, WINDOW_PX // 3))
+    block_px = int(np.clip(np.sqrt(pixels / BLOCKS), 5, WINDOW_PX // 3))
 
     def shares(place: Sequence[int] | np.ndarray) -> np.ndarray:
         """Each block's part of the score at one offset."""
@@ -150,14 +159,18 @@ def _find(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> _Peak
     near = near[..., near.any(axis=(0, 1))]
     # The jackknife: the summit again without each block in turn.
     spread = _summit(near.sum(axis=2, keepdims=True) - near).var(axis=1).sum() * (near.shape[2] - 1)
-    offset_px = best - reach_px + _summit(near.sum(axis=2, keepdims=True))[:, 0]
-    return _Peak(offset_px, float(np.sqrt(spread)), lead, float(margin))
+    fraction = _summit(near.sum(axis=2, keepdims=True))[:, 0]
+    offset_px, error_px = best - reach_px + fraction, float(np.sqrt(spread)) if np.abs(fraction).max() < 1 else 1.0
+    # Beside no shift, the two share too much for a lead, and the summit's error decides.
+    beats = np.abs(best - reach_px).max() <= 1 or _standard_score(own - shares((reach_px, reach_px))) >= LEAST_LEAD
+    return _Peak(offset_px, error_px, lead, float(margin), bool(beats))
 
 
 def _sample(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Enough windows of the reference, in a fixed random order, each with the moving raster round it."""
     ours, theirs = on_grid(reference, grid), on_grid(moving, cropped(grid, grid.window.grow(reach_px)))
-    windows = list(grid.window.tiles(ceil(max(grid.shape) / ceil(max(grid.shape) / WINDOW_PX))))
+    side_px = np.clip(MOST_FINE_PX / max(pixel_ratio(grid, own.grid) for own in (reference, moving)), 32, WINDOW_PX)
+    windows = list(grid.window.tiles(ceil(max(grid.shape) / ceil(max(grid.shape) / side_px))))
     queue = [windows[index] for index in np.argsort(random_keys(0, *np.array(windows)[:, :2].T))[:MOST_TRIED]]
 
     def read(window: Window) -> tuple[np.ndarray, np.ndarray] | None:
@@ -167,7 +180,7 @@ def _sample(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> lis
         return _logarithm(values, reference), _logarithm(theirs.read(round_it), moving)
 
     pairs, pixels = [], 0
-    while queue and pixels < 0.5 * WINDOWS * WINDOW_PX**2 and len(pairs) < 3 * WINDOWS:
+    while queue and pixels < 0.5 * WINDOWS * side_px**2 and len(pairs) < 3 * WINDOWS:
         for pair in filter(None, engine.run(read, sorted(queue[:WINDOWS]), "Matching")):
             if valid := int(np.count_nonzero(~np.isnan(pair[0][0] + _inner(pair[1], reach_px)[0]))):
                 pairs.append(pair)
@@ -276,5 +289,5 @@ def _summit(near: np.ndarray) -> np.ndarray:
     down, across = (near[2, 1] - near[0, 1]) / 2, (near[1, 2] - near[1, 0]) / 2
     a, b = 2 * near[1, 1] - near[2, 1] - near[0, 1], 2 * near[1, 1] - near[1, 2] - near[1, 0]
     twist = (near[0, 2] + near[2, 0] - near[0, 0] - near[2, 2]) / 4
-    determinant = np.where(a * b > twist**2, a * b - twist**2, np.inf)
+    determinant = np.maximum(a * b - twist**2, 1e-30)
     return np.clip(np.array([b * down - twist * across, a * across - twist * down]) / determinant, -1, 1)

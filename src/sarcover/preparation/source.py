@@ -19,6 +19,7 @@ from sarcover.io.raster_file import existing
 from sarcover.preparation.options import Preparation
 from sarcover.radar.geometry import Geometry
 from sarcover.rasters.raster import Band, Raster, Selected
+from sarcover.rasters.stack import Stack
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.sensors.products.finding import find_product
 from sarcover.sensors.products.product import Channel, Field, Product
@@ -121,6 +122,11 @@ def _of_product(product: Product, options: Preparation, given: SceneOptions) -> 
 
 def _of_scene(given: Any, options: Preparation, scene_options: SceneOptions) -> Source:
     scene = read_scene(given, **dict(scene_options))
+    if isinstance(scene, Stack):
+        raise SettingError(
+            f"{scene.name} is a stack or an optical image, whose sensors keep their own pixels, so it cannot be "
+            "prepared, and takes no --aoi, --crs, --resolution or --like. Crop it with `sarcover stack --aoi`."
+        )
     scene.require_pixels()
     grid, names = scene.grid, scene.raster.names
     if scene.placed_by_points:

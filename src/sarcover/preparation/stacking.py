@@ -12,8 +12,9 @@ from sarcover.preparation.options import Preparation
 from sarcover.preparation.overlap import check_overlap, map_grid
 from sarcover.preparation.shift import measure_shift
 from sarcover.radar.survey import survey
-from sarcover.rasters.placing import Placed, cropped, window_of
-from sarcover.rasters.raster import Selected
+from sarcover.rasters.placing import cut, window_of
+from sarcover.rasters.raster import Raster, Selected
+from sarcover.rasters.scene import Scene
 from sarcover.rasters.stack import Sensor
 from sarcover.sensors.image import SceneOptions
 from sarcover.sensors.stack_file import Shift, check_names, write_stack
@@ -67,7 +68,7 @@ def stack(
     _require_pixels(result)
     if path is not None:
         entries = {key: member.entry(key, path, found[key]) for key, member in members.items()}
-        products.keep()
+        products.keep([file for member in members.values() for file in member.given])
         write_stack(path, entries, None if grid == next(iter(placed.values())).grid else grid, overwrite)
     return result
 
@@ -81,7 +82,7 @@ def _by_sensor(values: Mapping[str, Any] | None, sensors: Mapping[str, Any], wha
 
 def _as_shift(name: str, value: Any) -> Shift:
     try:
-        return value if isinstance(value, Shift) else Shift(applied_m=value)
+        return Shift.of(value)
     except SettingError as error:
         raise SettingError(str(error).replace("applied_m", f"The shift of {name}", 1)) from None
 
@@ -125,9 +126,8 @@ def in_words(shift_m: tuple[float, float]) -> str:
     )
 
 
-def _near(sensor: Sensor, grid: Grid) -> Placed:
-    window = window_of(grid, sensor.grid).grow(SURROUNDINGS_PX).clip(sensor.grid.window)
-    return Placed(sensor.raster, cropped(sensor.grid, window), (window.row, window.col))
+def _near(sensor: Sensor, grid: Grid) -> Raster:
+    return cut(sensor.raster, window_of(grid, sensor.grid).grow(SURROUNDINGS_PX).clip(sensor.grid.window))
 
 
 def _require_pixels(result: Aligned) -> None:
@@ -135,13 +135,11 @@ def _require_pixels(result: Aligned) -> None:
         return
     for name, sensor in result.sensors.items():
         under = window_of(result.grid, sensor.grid).clip(sensor.grid.window)
-        if not all(survey(Selected(sensor.raster, [band]).read, under, 1) for band in {0, len(sensor.bands) - 1}):
-            cause = (
-                "missing. Check the files and --nodata" if sensor.kind == "sar" else "cloud or missing. Check its mask"
-            )
-            raise InputError(
-                f"The sensor {name} has no valid pixel on the map: all of it is {cause}, or take another date."
-            )
+        radar = isinstance(sensor, Scene)
+        for index, band in enumerate(sensor.bands if radar else sensor.bands[:1]):
+            if not survey(Selected(sensor.raster, [index]).read, under, 1):
+                what = f"of {band.name} is missing. Check --nodata" if radar else "is cloud or missing. Check its mask"
+                raise InputError(f"The sensor {name} has no valid pixel on the map: all {what}, or add another date.")
     raise InputError(
         f"No pixel is valid in all of {listing(result.sensors)}: each is missing or cloudy where another has values. "
         "Files of one sensor take the same NAME."

@@ -9,6 +9,7 @@ from affine import Affine
 from sarcover.core.earth import earth_centred
 from sarcover.core.grid import LONLAT, Grid
 from sarcover.core.window import Window
+from sarcover.rasters.optical import Spectral
 from sarcover.rasters.raster import Raster
 
 Vector = tuple[float, float]
@@ -56,14 +57,37 @@ def window_of(other: Grid, grid: Grid) -> Window:
     return window_round(rows, cols) if np.isfinite([rows, cols]).all() else grid.window
 
 
-class Placed(Raster):
+def placed(source: Raster, grid: Grid, corner: tuple[int, int] = (0, 0)) -> Raster:
     """The source's pixels from `corner` on, on `grid`."""
+    return (_PlacedSpectral if isinstance(source, Spectral) else _Placed)(source, grid, corner)
 
-    def __init__(self, source: Raster, grid: Grid, corner: tuple[int, int] = (0, 0)) -> None:
+
+def cut(source: Raster, window: Window) -> Raster:
+    return placed(source, cropped(source.grid, window), (window.row, window.col))
+
+
+class _Placed(Raster):
+    def __init__(self, source: Raster, grid: Grid, corner: tuple[int, int]) -> None:
         self.source, self.grid, self.corner, self.bands, self.tags = source, grid, corner, source.bands, source.tags
 
     def read(self, window: Window) -> np.ndarray:
-        return self.source.read(window._replace(row=window.row + self.corner[0], col=window.col + self.corner[1]))
+        return self.source.read(self._under(window))
+
+    def _under(self, window: Window) -> Window:
+        return window._replace(row=window.row + self.corner[0], col=window.col + self.corner[1])
+
+
+class _PlacedSpectral(_Placed, Spectral):
+    source: Spectral
+
+    def read_bands(self, window: Window, order: Sequence[int]) -> np.ndarray:
+        return self.source.read_bands(self._under(window), order)
+
+    def missing(self, window: Window) -> np.ndarray:
+        return self.source.missing(self._under(window))
+
+    def clouded(self, window: Window) -> np.ndarray:
+        return self.source.clouded(self._under(window))
 
 
 class Mosaic(Raster):

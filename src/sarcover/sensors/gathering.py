@@ -1,10 +1,7 @@
 """One sensor from one source or several: tiles to mosaic, separate bands, or both."""
 
-import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +10,8 @@ from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note, without_notes
 from sarcover.core.window import Window
-from sarcover.io.package import is_zip
 from sarcover.io.raster_file import open_stored
-from sarcover.radar.survey import measure
+from sarcover.radar.survey import measure, survey
 from sarcover.rasters.optical import Optical
 from sarcover.rasters.placing import Mosaic, cropped, window_of
 from sarcover.rasters.raster import Raster, Selected
@@ -26,13 +22,17 @@ from sarcover.sensors import metadata
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.sensors.kinds import Kind
 from sarcover.sensors.optical.reading import read_optical
+from sarcover.sensors.sorting import images_among
 
 # A mosaic of parts that lie far apart is a mistake, and nearly all gap.
 MOST_EMPTY_RATIO = 100
+SAME_GROUND = 0.9
 
 
 def gather(name: str, sources: Sequence[Any], kind: Kind | None, options: SceneOptions, masks: Sequence[Any]) -> Sensor:
     """Where parts overlap, the first that has a value gives it. `masks` has one for all the parts, or one for each."""
+    if any(isinstance(source, Optical if kind == "sar" else Scene) for source in sources):
+        raise SettingError(f"{name} mixes radar and optical images. Give each kind a NAME of its own.")
     if kind == "sar":
         if masks:
             raise SettingError(f"{name} is radar, and --mask is for the clouds of an optical sensor. Leave it out.")
@@ -63,17 +63,15 @@ def _radar(name: str, sources: Sequence[Any], options: SceneOptions) -> Scene:
 def _scene(name: str, source: Any, options: SceneOptions) -> Scene:
     scene = read_scene(source, **dict(options))
     if isinstance(scene, Stack):
-        raise InputError(f"{scene.name} is no radar image, so it cannot be the radar sensor {name}. Check --kind.")
+        raise InputError(
+            f"{scene.name} says that it is optical, and {name} is to be radar. If it is, give its --units "
+            f"{name}=power, amplitude or db. If not, give --kind {name}=optical."
+        )
     return scene
 
 
 def _count(source: Any) -> int:
-    """How many bands a source has, with 0 for a folder or a zip."""
-    if isinstance(source, Scene | Optical):
-        return len(source.bands)
-    if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or is_zip(Path(source))):
-        return 0
-    return len(open_stored(source).bands)
+    return len((source if isinstance(source, Scene) else open_stored(source)).bands)
 
 
 def _by_bands(name: str, scenes: Sequence[Scene]) -> list[list[Raster]]:
@@ -85,7 +83,7 @@ def _by_bands(name: str, scenes: Sequence[Scene]) -> list[list[Raster]]:
             names = [stated]
         elif names == ["b1"]:
             earlier = [part for parts in groups.values() for part in parts if part.grid.coincides(scene.grid)]
-            if earlier and not any(map(_lacks_ground, (scene.raster, *earlier))):
+            if earlier and _same_gaps(scene.raster, earlier[0]):
                 names = [f"b{len(earlier) + 1}"]
                 note(f"{name}: {scene.name} covers the same ground as an earlier file, so it is band {names[0]}.")
         parts = groups.setdefault(frozenset(names), [])
@@ -97,9 +95,11 @@ def _by_bands(name: str, scenes: Sequence[Scene]) -> list[list[Raster]]:
     return list(groups.values())
 
 
-def _lacks_ground(raster: Raster) -> bool:
-    """Whether so much is missing that another file of the same grid would be there to fill it."""
-    return bool(np.isnan(raster.reduced(64)).mean() > 0.25)
+def _same_gaps(raster: Raster, other: Raster) -> bool:
+    """Whether both have values on nearly the same ground, as bands have and parts of a mosaic have not."""
+    patches = survey(Joined([raster, other]).read, raster.grid.window)
+    both, either = (sum(test(~np.isnan(patch), axis=0).sum() for patch in patches) for test in (np.all, np.any))
+    return bool(both > SAME_GROUND * either)
 
 
 def _chosen(name: str, raster: Raster, wanted: Sequence[str]) -> Raster:
@@ -114,7 +114,7 @@ def _chosen(name: str, raster: Raster, wanted: Sequence[str]) -> Raster:
 
 
 def _optical(name: str, sources: Sequence[Any], kind: Any, options: SceneOptions, masks: Sequence[Any]) -> Optical:
-    pieces = _pieces(sources)
+    pieces = images_among(sources)
     if len(masks) not in (0, 1, len(pieces)):
         raise SettingError(f"{name} has {len(pieces)} images and {len(masks)} masks. Give one mask, or one for each.")
     each = list(masks) if len(masks) > 1 else [masks[0] if masks else None] * len(pieces)
@@ -124,55 +124,28 @@ def _optical(name: str, sources: Sequence[Any], kind: Any, options: SceneOptions
         else read_optical(piece, kind=kind, mask=mask, bands=options.bands, nodata=options.nodata)
         for piece, mask in zip(pieces, each, strict=True)
     ]
-    first = parts[0]
+    if len(parts) > 1:
+        empty = [part for part in parts if not survey(part.selected([0]).read, part.grid.window, 1)]
+        for part in empty[len(empty) == len(parts) :]:
+            note(f"{name}: {part.name} is all cloud or missing, and is left out.")
+            parts.remove(part)
     if len(parts) == 1:
-        return first
-    rasters = [first.raster]
-    for part in parts[1:]:
-        if sorted(part.raster.names) != sorted(first.raster.names):
-            held = "; ".join(
-                f"{own.name} has {len(own.bands)} ({listing(own.raster.names, 4)})" for own in (first, part)
-            )
-            raise InputError(f"The files of {name} differ in their bands: {held}. Choose the same ones with --bands.")
-        rasters.append(Selected(part.raster, [part.raster.names.index(band) for band in first.raster.names]))
-    return Optical(_mosaic(name, rasters, _grid_round(name, rasters)), name, first.kind)
+        return parts[0]
+    common = _common_bands(name, parts)
+    rasters = [part.selected([part.raster.names.index(band) for band in common]) for part in parts]
+    return Optical(_mosaic(name, rasters, _grid_round(name, rasters)), name, parts[0].kind)
 
 
-def _pieces(sources: Sequence[Any]) -> list[Any]:
-    """The sources, with single bands of the same ground together in a list."""
-    if len(sources) == 1:
-        return list(sources)
-    pieces: list[Any] = []
-    begun: list[tuple[Grid, set[str], list[Any]]] = []
-    for source in sources:
-        if isinstance(source, Optical) or _count(source) != 1:
-            pieces.append(source)
-            continue
-        stored = open_stored(source)
-        band = _band_of(stored.bands[0].name, stored.name)
-        own = next((own for own in begun if band not in own[1] and _same_ground(own[0], stored.grid)), None)
-        if own is None:
-            begun.append(own := (stored.grid, set(), []))
-            pieces.append(own[2])
-        own[1].update([band] if band else [])
-        own[2].append(source)
-    return [piece[0] if isinstance(piece, list) and len(piece) == 1 else piece for piece in pieces]
-
-
-def _band_of(description: str, file_name: str) -> str:
-    """What tells one band's file from another's, or nothing."""
-    if not re.fullmatch(r"(bands?|layer|channel|gray)?[ _]?1?", description.strip().casefold()):
-        return description.strip().casefold()
-    found = re.findall(r"(?<![a-z\d])b(?:and)?_?0?(\d\d?a?)(?![a-z\d])", file_name.casefold())
-    return f"b{found[-1]}" if found else ""
-
-
-def _same_ground(grid: Grid, other: Grid) -> bool:
-    """To within a pixel of the coarser."""
-    if not (grid.is_georeferenced and other.is_georeferenced):
-        return True
-    coarse, fine = (grid, other) if pixel_ratio(grid, other) > 1 else (other, grid)
-    return all(abs(a - b) <= 1 for a, b in zip(window_of(fine, coarse), coarse.window, strict=True))
+def _common_bands(name: str, parts: Sequence[Optical]) -> list[str]:
+    """Cubes each lose bad bands of their own. Other images must have the same ones."""
+    common = [band for band in parts[0].raster.names if all(band in part.raster.names for part in parts)]
+    most = max(len(part.bands) for part in parts)
+    if len(common) < (most / 2 if parts[0].kind == "hyperspectral" else most):
+        held = listing((f"{part.name} has {len(part.bands)} ({listing(part.raster.names, 4)})" for part in parts), 4)
+        raise InputError(f"The files of {name} differ in their bands: {held}. Choose the same ones with --bands.")
+    if len(common) < most:
+        note(f"{name} keeps the {len(common)} bands that all its files have.")
+    return common
 
 
 def _grid_round(name: str, parts: Sequence[Raster]) -> Grid:

@@ -16,7 +16,7 @@ Kind = Literal["sar", "optical", "hyperspectral"]
 
 _RADAR = re.compile(
     r"(?<![a-z])(\w*radar\w*|(pol|in|pal|ni|terra)?sar|s1[a-d]?(rtc|grd|hand)?(?!\d)|sentinel[-_]?1(?!\d)|cs[kg]|cosmo\w*"
-    r"|iceye|capella|umbra|tsx|alos|saocom|rcm|grd|rtc|gtc|(sigma|gamma|beta)0|(vv|vh|hh|hv)+)(?![a-z])"
+    r"|iceye|capella|umbra|tsx|alos|saocom|rcm|[clx][-_]?band|grd|rtc|gtc|(sigma|gamma|beta)0|(vv|vh|hh|hv)+)(?![a-z])"
 )
 _HYPERSPECTRAL = re.compile(r"(?<![a-z])(hsi?|hyp|hyper\w*|prisma|enmap|desis|emit|aviris|tanager)(?![a-z])")
 _OPTICAL = re.compile(
@@ -25,32 +25,29 @@ _OPTICAL = re.compile(
 
 
 def find_kind(name: str, source: Any) -> tuple[Kind | None, str]:
-    """The kind and the reason for it. None is optical or hyperspectral, which the bands will tell."""
-    name, stored = name.casefold(), None
-    if isinstance(source, str | os.PathLike):
-        if find_product(existing(source)):
-            return "sar", "it is a radar product"
-        if not (Path(source).is_dir() or is_zip(Path(source))) and not is_optical(source):
-            stored = open_stored(source)
-    else:
-        stored = open_stored(source)
-    if stored is not None and (reason := _radar_metadata(stored)):
-        return "sar", reason
+    """The kind and, where it is a guess, the reason. None is optical or hyperspectral, which the bands will tell."""
+    name, is_path = name.casefold(), isinstance(source, str | os.PathLike)
+    if is_path and find_product(existing(source)):
+        return "sar", ""
+    optical: Kind | None = "hyperspectral" if _HYPERSPECTRAL.search(name) else None
+    if is_optical(source) or (is_path and (Path(source).is_dir() or is_zip(Path(source)))):
+        return "sar" if _RADAR.search(name) else optical, ""
+    named_optical, stored = optical or _OPTICAL.search(name), open_stored(source)
+    if _says_radar(stored):
+        return "sar", "its metadata says so, whatever its name" if named_optical and not _RADAR.search(name) else ""
     if _RADAR.search(name):
-        return "sar", "of its name"
-    if _HYPERSPECTRAL.search(name):
-        return "hyperspectral", "of its name"
-    if stored is None or is_optical(stored) or _OPTICAL.search(name):
-        return None, "of its bands"
+        return "sar", ""
+    if named_optical:
+        return optical, ""
     if _RADAR.search(Path(stored.name).stem.casefold()):
-        return "sar", "of its file's name"
+        return "sar", f"its file is called {stored.name}"
     return None, "nothing says that it is radar"
 
 
-def _radar_metadata(stored: Stored) -> str | None:
+def _says_radar(stored: Stored) -> bool:
     if any(metadata.polarisation(band.name) for band in stored.bands):
-        return "its bands are polarisations"
+        return True
     said = metadata.acquisition(stored.tags).keys() & {"radar_band", "speckle_filter", "calibration"}
     keys = " ".join(key for tags in (stored.tags, *(band.tags for band in stored.bands)) for key in tags)
     units = {metadata.stated_units(band, stored.tags) for band in stored.bands} - {None}
-    return "of its metadata" if said or units or re.search(r"polari[sz]|\b(looks|enl)\b", keys) else None
+    return bool(said or units or re.search(r"polari[sz]|\b(looks|enl)\b", keys))

@@ -34,6 +34,11 @@ class Shift(Settings):
     against: str | None = None
     status: Literal["reference", "given", "corrected", "aligned", "unclear", "unplaced"] = "given"
 
+    @classmethod
+    def of(cls, value: Any) -> "Shift":
+        """From a Shift, its record, metres east and north, or 0."""
+        return value if isinstance(value, Shift) else cls(**value if isinstance(value, dict) else {"applied_m": value})
+
     @field_validator("applied_m", mode="before")
     @classmethod
     def _typed(cls, value: Any) -> Any:
@@ -69,7 +74,7 @@ class Entry(Settings):
     @field_validator("shift", mode="before")
     @classmethod
     def _bare(cls, value: Any) -> Any:
-        return value if isinstance(value, dict | Shift) else {"applied_m": value or 0}
+        return Shift.of(0 if value is None else value)
 
 
 def check_names(names: Iterable[str]) -> None:
@@ -88,7 +93,7 @@ def is_stack(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() != ".json":
         return False
     text = opening_text(source, MOST_BYTES)
-    return FORMAT in text or ('"sensors"' in text and '"files"' in text and '"geometry"' not in text)
+    return '"coordinates"' not in text and (FORMAT in text or ('"sensors"' in text and '"files"' in text))
 
 
 def relative(path: Path, stack: Path) -> str:
@@ -115,7 +120,10 @@ def write_stack(path: Path, entries: dict[str, Entry], grid: Grid | None, overwr
         if (nodata := sensor["options"].get("nodata")) is not None:
             sensor["options"]["nodata"] = str(nodata)
     record = {"format": FORMAT, "version": VERSION, "sensors": sensors, "grid": grid and grid.to_json()}
-    write_text(path, json.dumps(record, indent=2, ensure_ascii=False) + "\n", overwrite)
+    text = json.dumps(record, indent=2, ensure_ascii=False)
+    # A list of numbers goes on one line. No text holds a bare line break.
+    text = re.sub(r"\[\n[-+\d.e,\s]+\]", lambda numbers: json.dumps(json.loads(numbers[0])), text)
+    write_text(path, text + "\n", overwrite)
 
 
 def read_entries(path: Path) -> tuple[dict[str, Entry], Grid | None]:

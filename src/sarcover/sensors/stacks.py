@@ -12,8 +12,9 @@ from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.core.notes import without_notes
 from sarcover.io.atomic import PathLike
+from sarcover.io.confinement import is_confined
 from sarcover.radar.survey import measure
-from sarcover.rasters.placing import Placed, cropped, moved, window_of
+from sarcover.rasters.placing import cropped, cut, moved, placed, window_of
 from sarcover.rasters.scene import Scene
 from sarcover.rasters.stack import Sensor, Stack
 from sarcover.sensors.gathering import gather
@@ -36,6 +37,8 @@ class Aligned(Stack):
 def read_stack(path: PathLike) -> Aligned:
     """Open what `sarcover stack` wrote. Nothing is matched again, and what was noted then is not repeated."""
     path = Path(path)
+    if is_confined():
+        raise InputError(f"{path.name} only names other files. Upload those, and stack them here.")
     entries, grid = read_entries(path)
     with without_notes():
         sensors = superposed({name: _open(name, entry, path) for name, entry in entries.items()})
@@ -59,7 +62,7 @@ def aligned(sensors: Mapping[str, Sensor], shifts: Mapping[str, Shift], name: st
     first = next(iter(sensors.values())).grid
     if window := first.offset_of(grid):
         grid = cropped(first, window)
-    joined = join({key: _cut(sensor, grid) for key, sensor in sensors.items()}, name, grid)
+    joined = join({key: _round(sensor, grid) for key, sensor in sensors.items()}, name, grid)
     return Aligned(**{own.name: getattr(joined, own.name) for own in fields(joined) if own.init}, shifts=dict(shifts))
 
 
@@ -68,7 +71,7 @@ def shifted(sensor: Sensor, shift: Shift) -> Sensor:
         return sensor
     if not sensor.grid.is_georeferenced:
         raise InputError(f"{sensor.name} has no coordinate system, so it cannot be shifted by metres.")
-    return replace(sensor, raster=Placed(sensor.raster, moved(sensor.grid, shift.applied_m)))
+    return replace(sensor, raster=placed(sensor.raster, moved(sensor.grid, shift.applied_m)))
 
 
 def superposed(sensors: Mapping[str, Sensor]) -> dict[str, Sensor]:
@@ -76,9 +79,9 @@ def superposed(sensors: Mapping[str, Sensor]) -> dict[str, Sensor]:
     unplaced = [name for name, sensor in sensors.items() if not sensor.grid.is_georeferenced]
     if not unplaced:
         return dict(sensors)
-    if placed := [name for name in sensors if name not in unplaced]:
+    if mapped := [name for name in sensors if name not in unplaced]:
         raise InputError(
-            f"{unplaced[0]} has no coordinate system, and {placed[0]} has, so it is unknown where they meet. "
+            f"{unplaced[0]} has no coordinate system, and {mapped[0]} has, so it is unknown where they meet. "
             f"Georeference {unplaced[0]}, or give its missing side file (.prj, .hdr or .aux.xml)."
         )
     (lead, first), *others = sensors.items()
@@ -94,17 +97,17 @@ def superposed(sensors: Mapping[str, Sensor]) -> dict[str, Sensor]:
         grid = Grid(*theirs.shape, ours.transform @ Affine.scale(ours.width / theirs.width), ours.crs)
         if not (ours.transform.is_identity or theirs.transform.is_identity or grid.coincides(theirs)):
             raise InputError(f"{lead} and {name} have coordinates that differ, and no coordinate system. Assign one.")
-        result[name] = replace(sensor, raster=Placed(sensor.raster, grid))
+        result[name] = replace(sensor, raster=placed(sensor.raster, grid))
     return result
 
 
-def _cut(sensor: Sensor, grid: Grid) -> Sensor:
+def _round(sensor: Sensor, grid: Grid) -> Sensor:
     under = window_of(grid, sensor.grid)
     margin_px = ceil(MARGIN_PX * max(1, np.sqrt(under.height * under.width / (grid.height * grid.width)) - 0.1))
     window = under.grow(margin_px).clip(sensor.grid.window)
     if window == sensor.grid.window or not min(window.shape):
         return sensor
-    raster = Placed(sensor.raster, cropped(sensor.grid, window), (window.row, window.col))
+    raster = cut(sensor.raster, window)
     if not isinstance(sensor, Scene):
         return replace(sensor, raster=raster)
     with without_notes():

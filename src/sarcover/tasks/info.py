@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from sarcover.labels.maps import read_map
 from sarcover.labels.rasters import open_classes
 from sarcover.rasters.raster import DERIVED
 from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.optical.reading import describe, is_optical, read_optical
 from sarcover.sensors.products.finding import find_product
+from sarcover.sensors.stacks import Aligned, is_stack
 from sarcover.tasks.labels import describe_classes
 from sarcover.tasks.request import REQUEST_TAG, Outcome, Request
 
@@ -37,7 +39,16 @@ class Info(Request):
 def run(request: Info) -> Outcome:
     tables.check_encoding(request.encoding)
     data = {"path": str(request.path), **_describe(existing(request.path), request)}
-    return Outcome(data, "\n".join(_lines(data)))
+    return Outcome(data, "\n".join(_lines(_shortened(data))))
+
+
+def _shortened(data: dict[str, Any]) -> dict[str, Any]:
+    """Without a line for each band of a cube."""
+    bands = data["bands"] if data["kind"] == "hyperspectral" else ()
+    if not bands:
+        return data
+    known = [band["wavelength_nm"] for band in bands if "wavelength_nm" in band]
+    return data | {"bands": f"{len(bands)}, from {min(known):.0f} to {max(known):.0f} nm" if known else len(bands)}
 
 
 def _describe(path: Path, request: Info) -> dict[str, Any]:
@@ -45,8 +56,15 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
         from sarcover.models.model import Model
 
         return {"kind": "model", **Model.load(path).describe()}
+    given = request.scene_options
+    if is_stack(path):
+        from sarcover.tasks.stack import describe_stack
+
+        return {"kind": "stack", **describe_stack(cast(Aligned, read_scene(path, **dict(given))))}
     if product := find_product(path):
         return {"kind": "product", **product.describe()}
+    if not given.units and is_optical(path):
+        return describe(read_optical(path, bands=given.bands, nodata=given.nodata))
     if is_vector(path, request.encoding):
         return {"kind": "vectors", "layers": [_layer(*layer) for layer in read_layers(path, encoding=request.encoding)]}
     if path.suffix.lower() in tables.SUFFIXES and _is_legend(tables.read_rows(path, request.encoding, most=10)):

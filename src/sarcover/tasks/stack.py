@@ -11,7 +11,12 @@ from sarcover.sensors.stack_file import Shift
 from sarcover.sensors.stacks import Aligned
 from sarcover.tasks.request import Outcome, Request
 
-_UNMOVED = {"reference": "the reference", "unclear": "not moved: no clear match", "unplaced": "not measured"}
+_UNMOVED = {
+    "reference": "the reference",
+    "aligned": "aligned already",
+    "unclear": "not moved: no clear match",
+    "unplaced": "not measured",
+}
 
 
 class Stacking(Request):
@@ -30,7 +35,7 @@ def run(request: Stacking) -> Outcome:
     result = stack(**dict(request))
     grid = result.grid
     rows = [
-        (name, sensor.kind, len(sensor.bands), _size(sensor.grid), _shift(result.shifts[name]))
+        (name, sensor.kind, len(sensor.bands), _size(sensor.grid), shift_in_words(result.shifts[name]))
         for name, sensor in result.sensors.items()
     ]
     table = text_table(("Sensor", "Kind", "Bands", "Pixels", "Shift"), rows)
@@ -56,7 +61,7 @@ def _size(grid: Any) -> str:
     return f"{grid.height:,} x {grid.width:,}" + (f" of {grid.pixel_size_m:.3g} m" if grid.pixel_size_m else "")
 
 
-def _shift(shift: Shift) -> str:
+def shift_in_words(shift: Shift) -> str:
     if any(shift.applied_m):
-        return f"moved {in_words(shift.applied_m)}, as {'given' if shift.status == 'given' else 'measured'}"
-    return _UNMOVED.get(shift.status, f"not moved: {'as given' if shift.status == 'given' else 'aligned already'}")
+        return f"moved {in_words(shift.applied_m)}, as {'measured' if shift.applied_m == shift.measured_m else 'given'}"
+    return _UNMOVED.get(shift.status, "not moved, as given")
