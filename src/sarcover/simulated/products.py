@@ -128,7 +128,7 @@ def prisma(ground: Ground, path: Path, shift: bool, overwrite: bool) -> None:
 
     grid = weights.grid
     if shift:
-        grid = replace(grid, transform=Affine.translation(*SHIFT_M) * grid.transform)
+        grid = replace(grid, transform=Affine.translation(*SHIFT_M) @ grid.transform)
     with engine.running(block_px=128):
         write_prisma(path, grid, VNIR_NM, SWIR_NM, engine.blocks(reflectance, grid.window, "Writing"), TAGS, overwrite)
 
@@ -195,5 +195,7 @@ def _write(
 ) -> None:
     layout = Layout(grid, np.dtype(dtype), [StoredBand(name, nodata) for name in names], TAGS, shades=nodata == 0)
     with cog_writer(path, layout, overwrite) as write:
+        # Readers pass over sarcover's own outputs in a product's folder. Band -1 is the file, and GDAL drops "".
+        write.tag(-1, sarcover_version="")
         for window, block in engine.blocks(read, grid.window, "Writing"):
             write(window, block)
