@@ -1,8 +1,9 @@
-"""The files of a vendor's product, whether they lie in a folder or a zip."""
+"""The files of a vendor's product, whether they lie in a folder, a zip or a tar."""
 
 import json
 import os
 import shutil
+import tarfile
 import tempfile
 import weakref
 import zipfile
@@ -36,8 +37,7 @@ class Package:
     def __init__(self, path: Path, only: list[str] | None = None) -> None:
         self.path, self.zipped = path, path.is_file()
         if self.zipped:
-            with self._zip() as archive:
-                found: Any = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+            found: Any = self._members()
         else:
             walk = os.walk(path, followlinks=True)
             found = only or (Path(top, name).relative_to(path).as_posix() for top, _, names in walk for name in names)
@@ -70,6 +70,9 @@ class Package:
 
     def xml(self, file: PurePosixPath) -> ElementTree.Element:
         return ElementTree.fromstring(refuse_entities(self._whole(file)))
+
+    def text(self, file: PurePosixPath) -> str:
+        return self._whole(file).decode("utf-8-sig", "replace")
 
     def json(self, file: PurePosixPath) -> Any:
         return json.loads(self._whole(file))
@@ -116,10 +119,7 @@ class Package:
                     self._scratch = tempfile.mkdtemp(prefix="sarcover-")
                     weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
             target = Path(tempfile.mkdtemp(dir=self._scratch), file.name)
-            with self._zip() as archive:
-                check_room(target, (entry := archive.getinfo(self._names[file])).file_size)
-                with target.open("wb") as unpacked:
-                    unpacked.writelines(_inflated(archive, entry))
+            self._unpack(file, target)
         except OSError as error:
             raise write_failure(f"{file.name} to the folder that TMPDIR names", error.strerror or error) from error
         return target
@@ -133,6 +133,16 @@ class Package:
             reason = f"it has no {error.args[0]}" if isinstance(error, KeyError) else error
             raise InputError(f"Cannot use {file.name} in {self.path}: {reason}. Download the product again.") from error
 
+    def _members(self) -> list[str]:
+        with self._zip() as archive:
+            return [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+
+    def _unpack(self, file: PurePosixPath, target: Path) -> None:
+        with self._zip() as archive:
+            check_room(target, (entry := archive.getinfo(self._names[file])).file_size)
+            with target.open("wb") as unpacked:
+                unpacked.writelines(_inflated(archive, entry))
+
     def _whole(self, file: PurePosixPath) -> bytes:
         if len(content := self.head(file, LIMIT_BYTES + 1)) > LIMIT_BYTES:
             raise ValueError(f"it is past the limit of {LIMIT_BYTES // 2**20} MB for metadata")
@@ -145,6 +155,50 @@ class Package:
                 yield archive
         except _ZIP_ERRORS as error:
             raise InputError(f"{self.path} is a truncated or damaged zip ({error}). Download it again.") from error
+
+
+class TarPackage(Package):
+    """An uncompressed tar. Only its plain files count: a link may lead anywhere."""
+
+    @contextmanager
+    def open(self, file: PurePosixPath) -> Iterator[IO[bytes]]:
+        with self._tar() as archive:
+            stream = archive.extractfile(self._entries[self._names[file]])
+            assert stream is not None
+            yield stream
+
+    def tiff(self, file: PurePosixPath) -> RasterFile:
+        if file not in self._opened:
+            self._opened[file] = RasterFile(self.on_disk(file), None, "GTiff")
+        return self._opened[file]
+
+    def image(self, file: PurePosixPath) -> RasterFile:
+        return self.tiff(file)
+
+    def _members(self) -> list[str]:
+        with self._tar() as archive:
+            self._entries = {entry.name: entry for entry in islice(archive, MOST_FILES + 1) if entry.isfile()}
+        return list(self._entries)
+
+    def _unpack(self, file: PurePosixPath, target: Path) -> None:
+        check_room(target, self._entries[self._names[file]].size)
+        with self.open(file) as stream, target.open("wb") as unpacked:
+            shutil.copyfileobj(stream, unpacked, CHUNK_BYTES)
+
+    @contextmanager
+    def _tar(self) -> Iterator[tarfile.TarFile]:
+        try:
+            with tarfile.open(self.path, "r:") as archive:
+                yield archive
+        except tarfile.TarError as error:
+            raise InputError(f"{self.path} is a truncated or damaged tar ({error}). Download it again.") from error
+
+
+def open_package(path: Path) -> Package | None:
+    """A folder, a zip or a tar. None for any other file."""
+    if path.is_dir() or is_zip(path):
+        return Package(path)
+    return TarPackage(path) if path.suffix.lower() == ".tar" else None
 
 
 def _inflated(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

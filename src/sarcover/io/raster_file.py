@@ -35,6 +35,8 @@ class RasterFile(Stored):
     With `probe`, the last pixel is read at once, so that a truncated file is refused before any long work.
     """
 
+    _heeds_alpha = True
+
     def __init__(
         self,
         path: PathLike,
@@ -56,7 +58,7 @@ class RasterFile(Stored):
             self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RasterFile, self._given, {key: getattr(self, key) for key in ("name", "grid", "bands", "tags")}
+        return type(self), self._given, {key: getattr(self, key) for key in ("name", "grid", "bands", "tags")}
 
     def read(self, window: Window) -> np.ma.MaskedArray:
         return self.read_bands(window, range(len(self._indexes)))
@@ -90,6 +92,10 @@ class RasterFile(Stored):
                 "If it is damaged or truncated, copy or download it again."
             ) from error
 
+    def with_alpha(self) -> "RasterFile | None":
+        """The same file with its alpha as one more band, if it has one."""
+        return _AlphaAsBand(*self._given) if self._alpha else None
+
     def count_overviews(self) -> int:
         with self._dataset() as dataset:
             return len(dataset.overviews(1))
@@ -110,6 +116,7 @@ class RasterFile(Stored):
         # GDAL marks the last of any four 8-bit bands as alpha, so a name of its own says more than the mark.
         named = (dataset.descriptions[-1] or "alpha").lower() not in ("alpha", "mask", f"band {dataset.count}")
         last_is_alpha = dataset.count > 1 and dataset.colorinterp[-1] == ColorInterp.alpha and not named
+        last_is_alpha &= self._heeds_alpha
         self._alpha = dataset.count if last_is_alpha else None
         self._indexes = [i for i in dataset.indexes if i != self._alpha]
         flags = dataset.mask_flag_enums[0]
@@ -154,6 +161,10 @@ class RasterFile(Stored):
                 f"{self.path} is truncated: it has {self.path.stat().st_size:,} bytes where its header "
                 f"promises {expected:,}. Copy or download it again."
             )
+
+
+class _AlphaAsBand(RasterFile):
+    _heeds_alpha = False
 
 
 def open_stored(source: Any, grid: Grid | None = None) -> Stored:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 
+from sarcover.core.errors import SettingError, listing
+from sarcover.core.notes import note
 from sarcover.io.stored import StoredBand
 
 # Each radar band's upper limit, in GHz.
@@ -47,6 +49,36 @@ def polarisation(name: str) -> str | None:
     """The one polarisation in a name such as `Sigma0_VV_db`."""
     found = words(name) & {"vv", "vh", "hh", "hv"}
     return found.pop().upper() if len(found) == 1 else None
+
+
+def match_bands(
+    source: str, names: list[str], default: list[int], wanted: tuple[str, ...]
+) -> tuple[list[int], tuple[str, ...] | None]:
+    """`wanted` as a choice among the bands by name or number, or else as new names for them all."""
+
+    def position(text: str) -> int | None:
+        if text.isdecimal():
+            return int(text) - 1 if 1 <= int(text) <= len(names) else None
+        for spellings in names, [polarisation(name) or "" for name in names]:
+            matches = [index for index, name in enumerate(spellings) if name.casefold() == text.casefold()]
+            if len(matches) == 1:
+                return matches[0]
+        return None
+
+    found = [index for text in wanted if (index := position(text)) is not None]
+    if len(set(found)) == len(wanted):
+        return found, None
+    distinct = len({text.casefold() for text in wanted}) == len(wanted)
+    if len(wanted) == len(default) and distinct and all(text and not text.isdecimal() for text in wanted):
+        old = [polarisation(names[index]) for index in default]
+        if changed := [f"{a} as {b}" for a, b in zip(old, wanted, strict=True) if a and a != polarisation(b)]:
+            note(f"{source}: --bands renamed {listing(changed)}.")
+        return default, wanted
+    held = listing(names[index] or "unnamed" for index in default)
+    raise SettingError(
+        f"--bands {','.join(wanted)} does not fit {source}, which has {len(default)} ({held}). "
+        "Choose bands by name or number, each once, or give one name for each."
+    )
 
 
 def is_auxiliary(band: StoredBand) -> bool:

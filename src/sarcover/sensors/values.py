@@ -55,7 +55,7 @@ def unscaled(stored: Stored, order: Sequence[int], window: Window, nodata: Seque
     """Some bands' stored numbers as float32, with NaN for what is masked, infinite, a fill or that band's `nodata`."""
     block = stored.read_bands(window, order)
     with np.errstate(over="ignore"):
-        values = block.data.astype(np.float32)
+        values = block.data.astype(np.float32, order="C")
         for out, plane, value in zip(values, block.data, nodata, strict=True):
             if value is not None and not np.isnan(value):
                 out[plane == value] = np.nan

@@ -13,6 +13,10 @@ SENTINEL2_NM = {
     **{"B01": 443, "B02": 490, "B03": 560, "B04": 665, "B05": 705, "B06": 740, "B07": 783, "B08": 842},
     **{"B8A": 865, "B09": 945, "B10": 1375, "B11": 1610, "B12": 2190},
 }
+PLANETSCOPE_NM = {
+    **{"coastal_blue": 441.5, "blue": 490, "green_i": 531, "green": 565},
+    **{"yellow": 610, "red": 665, "rededge": 705, "nir": 865},
+}
 COLOURS_NM = {
     **{"coastal": 443, "coastalblue": 443, "coastalaerosol": 443, "aerosol": 443, "blue": 490, "greeni": 531},
     **{"green": 560, "greenii": 565, "yellow": 610, "red": 665, "rededge": 705, "rededge1": 705, "rededge2": 740},
@@ -38,6 +42,11 @@ def number(text: object) -> float | None:
     return value if np.isfinite(value) else None
 
 
+def is_written(stored: Stored) -> bool:
+    """Whether sarcover wrote it, so that its bands are as they should be."""
+    return "sarcover_version" in stored.tags and all("quantity" in band.tags for band in stored.bands)
+
+
 def stated_planes(stored: Stored) -> list[Plane]:
     """Each band as its file describes it."""
     count = len(stored.bands)
@@ -53,7 +62,7 @@ def stated_planes(stored: Stored) -> list[Plane]:
             scale, offset = scale / gain, offset / gain
         flag = good[index] if len(good) == count else band.tags.get("bbl")
         fault = "marked bad" if number(flag) == 0 else None
-        name = _IN_NAME.sub("", band.name).strip(" _-:,")
+        name = band.name if is_written(stored) else _IN_NAME.sub("", band.name).strip(" _-:,")
         planes.append(
             Plane(stored, index, name, _wavelength_nm(band, tags), quantity, scale, offset, band.nodata, fault)
         )
@@ -101,38 +110,51 @@ def says_sentinel2(text: str) -> bool:
 
 def are_sentinel2(names: Sequence[str], hinted: bool) -> bool:
     """B1 to B8 may be any sensor's, but B8A, or B2, B3, B4 and B8, are not."""
-    bands = [sentinel2_band(name) or "" for name in names]
-    if not all(bands) or len(set(bands)) < len(bands):
+    own = {band: name for name in names if (band := sentinel2_band(name))}
+    if len(own) < sum(bool(re.match(r"(b|band[ _]?)\d", name, re.IGNORECASE)) for name in names) or not own:
         return False
-    if "B8A" in bands or sorted(bands) == [f"B{count:02}" for count in range(1, len(bands) + 1)]:
-        return "B8A" in bands
-    return (
-        hinted
-        or {"B04", "B08"} <= set(bands)
-        or (len(bands) > 1 and all(name.startswith("B") and name[1:3].isdecimal() and len(name) > 2 for name in names))
-    )
+    padded = all(name.startswith(band) for band, name in own.items())
+    if "B8A" in own:
+        return True
+    if sorted(own) == [f"B{count:02}" for count in range(1, len(own) + 1)]:
+        return padded and (hinted or len(own) == 12)
+    capitals = all(name.startswith("B") for name in own.values())
+    return hinted or (capitals and {"B04", "B08"} <= own.keys()) or (padded and len(own) > 1)
 
 
 def named(planes: Sequence[Plane], hint: str) -> list[Plane]:
-    """With distinct names, and the wavelengths that their own names give. `hint` may name the sensor."""
+    """With distinct names, and the wavelengths that their own names give. `hint` may name the sensor.
+
+    A band with no name of its own is numbered by its place in the file.
+    """
     names = [plane.name for plane in planes]
     if are_sentinel2(names, says_sentinel2(hint)):
-        bands = [str(sentinel2_band(name)) for name in names]
-        return [
-            replace(p, name=b, wavelength_nm=p.wavelength_nm or SENTINEL2_NM[b])
-            for p, b in zip(planes, bands, strict=True)
-        ]
+        names = [sentinel2_band(name) or name for name in names]
+        known = [SENTINEL2_NM.get(name) for name in names]
+    elif set(map(_bare, names)) == set(map(_bare, PLANETSCOPE_NM)):
+        spelt = {_bare(name): name for name in PLANETSCOPE_NM}
+        names = [spelt[_bare(name)] for name in names]
+        known = [PLANETSCOPE_NM[name] for name in names]
+    else:
+        known = [colour_nm(name) for name in names]
     folded = [name.casefold() for name in names]
-    own = [not _UNNAMED.fullmatch(name) and folded.count(name) == 1 for name in folded]
-    # B2 to B7 are names, where B1 to B6 only count. Sarcover's own b3 stays b3 when b2 has been dropped.
-    if all(re.fullmatch(r"b\d+", name) for name in folded) and len(set(folded)) == len(folded):
-        names, own = [f"b{int(name[1:])}" for name in names], [True] * len(names)
+    # B2 to B7 are names, where B1 to B6 only count.
+    coded = all(re.fullmatch(r"b\d+", name) for name in folded) and len(set(folded)) == len(folded) and not any(known)
+    for index, (name, wavelength) in enumerate(zip(folded, known, strict=True)):
+        if coded:
+            names[index] = f"b{int(name[1:])}"
+        elif folded.count(name) > 1 or (not wavelength and _UNNAMED.fullmatch(name)):
+            names[index] = f"b{index + 1}"
     return [
-        replace(plane, name=name if kept else f"b{count}", wavelength_nm=plane.wavelength_nm or colour_nm(name))
-        for count, (plane, name, kept) in enumerate(zip(planes, names, own, strict=True), 1)
+        replace(plane, name=name, wavelength_nm=plane.wavelength_nm or wavelength)
+        for plane, name, wavelength in zip(planes, names, known, strict=True)
     ]
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"^(b|band)[ _]?\d+a?(?![a-z])|[^a-z0-9]", "", name.lower())
 
 
 def colour_nm(name: str) -> float | None:
     """The wavelength of a name such as Red, red_edge or `B4 (red)`."""
-    return COLOURS_NM.get(re.sub(r"^(b|band)[ _]?\d+a?(?![a-z])|[^a-z0-9]", "", name.lower()))
+    return COLOURS_NM.get(_bare(name))

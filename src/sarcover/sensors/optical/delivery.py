@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from sarcover.core.grid import Grid
 from sarcover.core.window import Window
+from sarcover.io.package import Package
 from sarcover.io.stored import Stored
 from sarcover.rasters.nearest import nearest
+from sarcover.sensors.optical.masks import Mask
 from sarcover.sensors.values import unscaled
 
 
@@ -33,7 +34,7 @@ class Plane:
 
 @dataclass
 class Delivery:
-    """`mask` is a sensors.optical.masks.Mask. `lacks` is the note to make if the user gives none either.
+    """`lacks` is the note to make if it has no `mask` and the user gives none.
 
     `package` keeps unpacked files alive.
     """
@@ -41,10 +42,16 @@ class Delivery:
     name: str
     planes: list[Plane]
     tags: dict[str, str] = field(default_factory=dict)
-    mask: Any = None
+    mask: Mask | None = None
     lacks: str | None = None
     kind: str | None = None
-    package: Any = None
+    package: Package | None = None
+
+
+def carried(stored: Stored, **known: str | None) -> dict[str, str]:
+    """The tags that an Optical keeps of a file's, with what its product adds."""
+    tags = {key: stored.tags.get(key) for key in ("simulated", "mission", "start_time")}
+    return {key: value for key, value in (*tags.items(), *known.items()) if value}
 
 
 def finest_grid(planes: Sequence[Plane]) -> Grid:

@@ -14,9 +14,10 @@ from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.io.raster_file import open_stored
 from sarcover.io.stored import Stored
-from sarcover.radar.survey import survey
+from sarcover.radar.survey import band_values, survey
 from sarcover.rasters.nearest import nearest
 from sarcover.sensors.metadata import words
+from sarcover.sensors.values import unscaled
 
 CLEAR, CLOUD, OFF = np.arange(3, dtype=np.uint8)
 UDM2_BANDS = 8
@@ -127,11 +128,11 @@ def open_mask(source: Any) -> Mask:
     if code := own_code(stored):
         return Mask(stored, code)
     count = len(stored.bands)
-    if count == UDM2_BANDS and set(_values(stored)) <= {0, 1}:
+    if count == UDM2_BANDS and np.isin(sampled(stored), (0, 1)).all():
         return Mask(stored, "UDM2")
     if count > 1:
         raise InputError(f"The mask {stored.name} has {count} bands. Expected one, or the {UDM2_BANDS} of a UDM2 file.")
-    held = _values(stored)
+    held = np.unique(sampled(stored)).tolist()
     # Its confidence bits put every value but the fill's past 4096.
     if (
         stored.dtype.itemsize > 1
@@ -162,10 +163,7 @@ def open_mask(source: Any) -> Mask:
     )
 
 
-def _values(stored: Stored) -> list[float]:
-    """The distinct values in a sample of the first band, without its no-data value."""
-    patches = survey(
-        lambda window: stored.read_bands(window, [0]).astype(np.float32).filled(np.nan), stored.grid.window, 16
-    )
-    found = np.unique(np.concatenate([np.empty(0), *patches], axis=None))
-    return [value for value in found[np.isfinite(found)].tolist() if value != stored.bands[0].nodata]
+def sampled(stored: Stored, index: int = 0) -> np.ndarray:
+    """A sample of one band's stored numbers, without those that are missing."""
+    nodata = [stored.bands[index].nodata or None]
+    return band_values(survey(lambda window: unscaled(stored, [index], window, nodata), stored.grid.window, 16), 0)

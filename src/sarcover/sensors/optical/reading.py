@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from sarcover import engine
 from sarcover.core.errors import InputError, SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note
+from sarcover.core.settings import Settings, any_case
 from sarcover.core.window import Window
 from sarcover.rasters.optical import Optical
+from sarcover.sensors.metadata import match_bands
 from sarcover.sensors.optical import finding, screening
+from sarcover.sensors.optical.bands import named
 from sarcover.sensors.optical.delivery import Delivery, Plane, finest_grid
 from sarcover.sensors.optical.masks import open_mask
 from sarcover.sensors.optical.spectra import Spectra
@@ -22,6 +26,11 @@ KINDS = "optical", "hyperspectral"
 # An image with more bands than this is hyperspectral.
 MOST_MULTISPECTRAL = 30
 MAX_BANDS = 1024
+
+
+class _Options(Settings):
+    bands: tuple[str | int, ...] | None
+    nodata: Literal["none"] | Annotated[float, Field(allow_inf_nan=True)] | None
 
 
 def is_optical(source: Any) -> bool:
@@ -54,15 +63,18 @@ def read_optical(
         if kind not in (None, source.kind) or any(given is not None for given in (mask, bands, nodata, grid)):
             raise SettingError(f"{source.name} is open already, so it takes no options. Give them with its file.")
         return source
+    given = _Options(bands=bands.split(",") if isinstance(bands, str) else bands, nodata=any_case(nodata))
     found = finding.find(source, grid)
-    planes, place = found.planes, finest_grid(found.planes)
+    planes = _chosen(found, tuple(str(band).strip() for band in given.bands)) if given.bands else found.planes
+    place = finest_grid(planes)
     if grid is not None and grid != place:
         raise SettingError(f"{found.name} is a file, with a grid of its own. Give `grid` only with an array.")
     if len(planes) > MAX_BANDS:
         raise InputError(f"{found.name} has {len(planes):,} bands, and the limit is {MAX_BANDS:,}. Export fewer.")
     if nodata is not None:
-        planes = [replace(plane, nodata=None if nodata == "none" else float(nodata)) for plane in planes]
-    cube = (kind or found.kind) == "hyperspectral" or (not (kind or found.kind) and len(planes) > MOST_MULTISPECTRAL)
+        planes = [replace(plane, nodata=None if given.nodata == "none" else given.nodata) for plane in planes]
+    stated = kind or (None if given.bands else found.kind)
+    cube = stated == "hyperspectral" if stated else len(planes) > MOST_MULTISPECTRAL
     settled: Literal["optical", "hyperspectral"] = "hyperspectral" if cube else "optical"
     zero_fill = nodata is None and (len(planes) > 1 or planes[0].wavelength_nm is not None)
     planes = _settle(found, planes, place, settled, zero_fill)
@@ -71,6 +83,14 @@ def read_optical(
         note(found.lacks)
     ready = replace(found, planes=planes, mask=clouds and clouds.over(place, found.name), kind=settled)
     return Optical(Spectra(ready, place, zero_fill), found.name, settled)
+
+
+def _chosen(found: Delivery, wanted: tuple[str, ...]) -> list[Plane]:
+    names = [plane.name for plane in found.planes]
+    order, renamed = match_bands(found.name, names, list(range(len(names))), wanted)
+    if renamed:
+        return named([replace(plane, name=name) for plane, name in zip(found.planes, renamed, strict=True)], found.name)
+    return [found.planes[index] for index in order]
 
 
 def _settle(found: Delivery, planes: list[Plane], grid: Grid, kind: str, zero_fill: bool) -> list[Plane]:

@@ -74,7 +74,7 @@ def as_reflectance(planes: Sequence[Plane], numbers: np.ndarray, name: str) -> l
     scaled = any(plane.scale != 1 for plane in planes)
     whole = not scaled and all(plane.stored.dtype.kind != "f" for plane in planes)
     spectral = len(planes) > 1 or planes[0].wavelength_nm is not None
-    if spectral and not whole and low > -0.25 and 0 < middle <= 1.2 and high < 2.5:
+    if spectral and not whole and low > -0.25 and 0 < middle <= 1.2 and high < 5:
         return [replace(plane, quantity="reflectance") for plane in planes]
     if not (spectral and not scaled and low > -0.25 * GAIN and 0 < middle <= 1.2 * GAIN and high > 255):
         if spectral:
