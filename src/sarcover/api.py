@@ -3,6 +3,7 @@
 from sarcover.assess.accuracy import Report
 from sarcover.assess.comparison import Comparison, compare
 from sarcover.assess.evaluation import evaluate
+from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_comparison, write_report
 from sarcover.assess.summary import Summary, summarize
 from sarcover.assess.tuning import tune
@@ -21,22 +22,27 @@ from sarcover.core.legend import Legend
 from sarcover.core.notes import collect_notes
 from sarcover.core.window import Window
 from sarcover.engine import Progress, running
-from sarcover.features.stack import compute_features
+from sarcover.features.sensors import compute_features
 from sarcover.labels.categories import read_categories
 from sarcover.labels.legends import read_legend
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.labels.vworld import fetch_parcels
 from sarcover.models.model import Model
+from sarcover.preparation.stacking import stack
 from sarcover.preparation.writing import prepare
 from sarcover.radar.city import simulate_city
 from sarcover.radar.fields import simulate_fields
 from sarcover.rasters.classmap import ClassMap
+from sarcover.rasters.optical import Optical
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Stack
 from sarcover.segments.joined import Segments, segment
 from sarcover.sensors.image import read_scene
+from sarcover.sensors.optical.reading import read_optical
 from sarcover.sensors.products.finding import open_product
+from sarcover.simulated.settlements import simulate_settlements
 
 __all__ = [
     "CancelledError",
@@ -48,6 +54,7 @@ __all__ = [
     "Legend",
     "MismatchError",
     "Model",
+    "Optical",
     "OutputError",
     "Panel",
     "Progress",
@@ -57,6 +64,7 @@ __all__ = [
     "Scene",
     "Segments",
     "SettingError",
+    "Stack",
     "Summary",
     "Window",
     "collect_notes",
@@ -71,13 +79,17 @@ __all__ = [
     "read_labels",
     "read_legend",
     "read_map",
+    "read_optical",
     "read_scene",
     "running",
     "segment",
     "simulate_city",
     "simulate_fields",
+    "simulate_settlements",
+    "stack",
     "summarize",
     "tune",
     "write_comparison",
+    "write_patches",
     "write_report",
 ]

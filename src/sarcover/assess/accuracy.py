@@ -1,13 +1,19 @@
 """Confusion counts, and every accuracy figure that follows from them."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from sarcover.assess.detection import Detection
+from sarcover.assess.patches import PatchTable
+from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
 from sarcover.core.text import figure, text_table
+from sarcover.labels.built_in import is_presence
 from sarcover.rasters.classmap import NO_CLASS, Preview
 
 MEASURES = {
@@ -36,6 +42,7 @@ class Report:
     out because the training ground had too little of their class, or shared their segment.
     Means are over the classes that have
     reference pixels. `previews` show the held-out predictions, and `training` is the record of the last fold's network.
+    With `patches`, which lie on `grids`, the counts are of patches. `on_patches` is such a report beside one of pixels.
     """
 
     legend: Legend
@@ -46,6 +53,21 @@ class Report:
     previews: tuple[Preview, ...] = field(default=())
     blocks: np.ndarray | None = None
     training: dict[str, Any] | None = None
+    patches: PatchTable | None = None
+    grids: Sequence[Grid] = ()
+    fold_names: Sequence[str] = ()
+    on_patches: "Report | None" = None
+
+    @property
+    def unit(self) -> str:
+        return "pixels" if self.patches is None else "patches"
+
+    @cached_property
+    def detection(self) -> Detection | None:
+        """For patches of presence, the figures of the positives alone, which accuracy would drown."""
+        if self.patches is None or not is_presence(self.legend):
+            return None
+        return Detection(self.patches, self.fold_names, all(grid.pixel_size_m for grid in self.grids))
 
     @property
     def balanced_block_accuracy(self) -> float | None:
@@ -119,11 +141,16 @@ class Report:
             "confusion": self.confusion.tolist(),
             "classes": self.classes,
             "split": self.split,
+            "unit": self.unit,
+            **(self.detection.to_json() if self.detection else {}),
             **folds,
+            **({"on_patches": self.on_patches.to_json()} if self.on_patches else {}),
             **({} if self.blocks is None else {"balanced_block_accuracy": self.balanced_block_accuracy}),
         }
 
     def __repr__(self) -> str:
+        if self.detection:
+            return f"{self.split}\n\n{self.detection}"
         rows = [
             [entry["id"], entry["name"], f"{entry['reference_pixels']:,}"]
             + ([figure(entry[name]) for name in CLASS_MEASURES] if entry["status"] == "tested" else [entry["status"]])
@@ -135,8 +162,10 @@ class Report:
         )
         if self.blocks is not None:
             headline += f", balanced block accuracy {figure(self.balanced_block_accuracy)}"
-        table = text_table(["Id", "Class", "Pixels", *CLASS_MEASURES.values()], rows)
-        return f"{self.split}\n{headline[0].upper()}{headline[1:]}\n\n{table}"
+        table = text_table(["Id", "Class", self.unit.capitalize(), *CLASS_MEASURES.values()], rows)
+        return f"{self.split}\n{headline[0].upper()}{headline[1:]}\n\n{table}" + (
+            f"\n\n{self.on_patches}" if self.on_patches else ""
+        )
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"

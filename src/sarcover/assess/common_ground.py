@@ -29,12 +29,14 @@ def share_ground(
         note(
             "Not all the scenes show the same ground, so each place has its own folds. --pool trains on them together."
         )
-    widest = max(recipe.gap_px for recipe in recipes)
     splits: dict[str, dict[bool, Split]] = {}
     for site in set(sites):
         members = {name: groups[name] for name, own in zip(groups, sites, strict=True) if own == site}
         layers = [layer for examples in members.values() for layer in examples.usable()]
-        design = validation.divide(layers, [gap for own in members.values() for gap in own.gaps_px(widest)], seed)
+        gaps = [[gap for own in members.values() for gap in recipe.gaps_px(own)] for recipe in recipes]
+        design = validation.divide(
+            layers, np.max(gaps, axis=0).tolist(), seed, any(recipe.patch_px for recipe in recipes)
+        )
         plain: dict[str, Split] = {name: Renumbered(design, first) for first, name in enumerate(members)}
         guards = {name: guarded(split, members[name], recipes) for name, split in plain.items()}
         own = {name: {False: plain[name], True: guards[name]} for name in members}
@@ -71,7 +73,7 @@ class _Common(Split):
 
     def __init__(self, own: Split, guard: Split, grid: Grid, others: list[tuple[Split, Grid]]) -> None:
         self.own, self.guard, self.grid, self.others = own, guard, grid, others
-        self.folds, self.description = own.folds, guard.description
+        self.folds, self.names, self.description = own.folds, own.names, guard.description
         self.least_training_share = own.least_training_share
 
     def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:

@@ -3,8 +3,8 @@
 import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import product
+from functools import cached_property, partial
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,19 +13,23 @@ import numpy as np
 from sarcover import engine
 from sarcover.assess.accuracy import Report
 from sarcover.assess.common_ground import share_ground
+from sarcover.assess.detection import MEASURES as DETECTION
+from sarcover.assess.detection import against_best, verdict_text
 from sarcover.assess.folds import find_sites
-from sarcover.assess.validation import Validation, validate
+from sarcover.assess.validation import Validation, patch_rule, validate
 from sarcover.core.errors import SettingError
 from sarcover.core.text import figure, text_table
 from sarcover.core.window import Window
 from sarcover.labels.reading import read_labels
 from sarcover.models.allowance import Allowance, allowed
+from sarcover.models.configurations import configuration, images
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.recipe import change_all, setting_key
 from sarcover.rasters.nearest import nearest
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
+from sarcover.sensors.joining import chosen_sensors
 
 UNUSED = "-"
 HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1", "mean_recall": "Recall"}
@@ -40,6 +44,13 @@ class Run:
     model: Model
     varied: Mapping[str, str]
     report: Report
+    configuration: str | None = None
+
+    @property
+    def label(self) -> str:
+        """By the multi-sensor study's short name where it has one, such as LF+HS, and then what else was varied."""
+        rest = [value for key, value in self.varied.items() if key != "sensors" and value != UNUSED]
+        return ", ".join([self.configuration, *rest] if self.configuration else self.variant)
 
     @property
     def variant(self) -> tuple[str, ...]:
@@ -49,6 +60,7 @@ class Run:
         return {
             "scene": self.scene,
             "preset": self.title,
+            "configuration": self.configuration,
             "varied": dict(self.varied),
             "settings": self.model.recipe.settings(),
             **self.report.to_json(),
@@ -65,6 +77,10 @@ class Comparison:
     def headings(self) -> list[str]:
         return ["Preset", *(key.replace("_", " ").capitalize() for key in self.runs[0].varied)]
 
+    @property
+    def labels(self) -> list[str]:
+        return [f"{run.scene}, {run.label}" if len(self.examples) > 1 else run.label for run in self.runs]
+
     def by_variant(self) -> dict[tuple[str, ...], list[Run]]:
         """The runs of each preset and settings, one for each scene."""
         rows: dict[tuple[str, ...], list[Run]] = {}
@@ -73,9 +89,39 @@ class Comparison:
         return rows
 
     def to_json(self) -> dict[str, Any]:
-        return {"split": self.split, "runs": [run.to_json() for run in self.runs]}
+        verdicts = [{"against_best": own} for own in self.verdicts] or [{}] * len(self.runs)
+        return {
+            "split": self.split,
+            "runs": [run.to_json() | own for run, own in zip(self.runs, verdicts, strict=True)],
+        }
+
+    @cached_property
+    def verdicts(self) -> list[dict[str, Any] | None]:
+        """For patches of presence, each run's F1 against the best on its scene. Otherwise there are none."""
+        if not all(run.report.detection for run in self.runs):
+            return []
+        scenes = ([run.report.detection for run in runs] for _, runs in groupby(self.runs, lambda run: run.scene))
+        return [verdict for detections in scenes for verdict in against_best(list(filter(None, detections)))]
+
+    def _detection_text(self) -> str:
+        detections = [run.report.detection for run in self.runs if run.report.detection]
+        rows = [
+            [
+                label,
+                *(own.spelt(name) if name == "f1" else figure(own.figures[name]) for name in DETECTION),
+                figure(own.flagged, 1),
+                verdict_text(verdict),
+            ]
+            for label, own, verdict in zip(self.labels, detections, self.verdicts, strict=True)
+        ]
+        flagged = "Flagged ha" if detections[0].in_hectares else "Flagged pixels"
+        header = ["Run", *DETECTION.values(), flagged, "F1 against the best"]
+        noise = f"All this rests on {detections[0].positives:,} positives. Intervals are 95%, from blocks of ground."
+        return f"{self.split}\n\n{text_table(header, rows)}\n\n{detections[0].fold_text()}\n\n{noise}"
 
     def __repr__(self) -> str:
+        if self.verdicts:
+            return self._detection_text()
         uncertain = any((run.report.coverage or 1) < 1 for run in self.runs)
         shown = HEADLINES | ({"coverage": "Coverage"} if uncertain else {})
         rows = [[run.scene, *run.variant, *(figure(getattr(run.report, name)) for name in shown)] for run in self.runs]
@@ -106,7 +152,7 @@ def compare(
     validation = Validation(**options)
     varied = {setting_key(key): list(values) for key, values in (vary or {}).items()}
     chosen = [Model.preset(model) if isinstance(model, str) else model for model in models]
-    if not chosen or not all(varied.values()) or not (validation.folds or validation.test_area is not None):
+    if not chosen or not all(varied.values()) or (validation.skips_folds and validation.test_area is None):
         raise SettingError("A comparison needs a preset, a value for each varied setting, and folds or a test area.")
     if "max_minutes" in varied:
         raise SettingError(
@@ -117,6 +163,7 @@ def compare(
     for variant in variants:
         variant.model.check()
     opened = [read_scene(scene) for scene in (scenes if isinstance(scenes, list | tuple) else [scenes])]
+    variants = _configured(variants, opened)
     legends = varied.get("legend", [None])
     groups = [
         _group(opened, labels, {**(label_options or {}), **({"legend": legend} if legend else {})}, pool, force)
@@ -144,9 +191,10 @@ def _run_all(
     for index in sorted(range(len(jobs)), key=lambda index: jobs[index][1].model.is_network):
         name, (title, model, legend, shown, own_zones) = jobs[index]
         examples, split = groups[legends.index(legend)][name], splits[name][model.recipe.leaks_by_segment]
+        rule = next(filter(None, (patch_rule(variant.model, examples.legend) for variant in variants)), None)
         with engine.stage(f"Run {len(runs) + 1} of {total}"):
-            report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones)
-        runs[index] = Run(name, title, model, shown, report)
+            report, _ = validate(model, examples, split, validation.tune_minutes / total / split.folds, own_zones, rule)
+        runs[index] = Run(name, title, model, shown, report, configuration(model.recipe, examples.scenes[0].scene))
         if not model.is_network:
             allowance.restart()
         descriptions[splits[name][True].description] = True
@@ -190,6 +238,18 @@ def _variants(models: Sequence[Model], combinations: list[dict[str, Any]], zones
     if not safe:
         raise SettingError("In a comparison, --zones adds a run of gamma-segments over them. Add that preset.")
     return variants + [entry._replace(title=f"{entry.title} over zones", zones=zones) for entry in safe]
+
+
+def _configured(variants: list[_Variant], scenes: list[Scene]) -> list[_Variant]:
+    """Where there is one image to see, the fusion presets are one network, which runs once."""
+    distinct: dict[Any, _Variant] = {}
+    for number, variant in enumerate(variants):
+        recipe = variant.model.recipe
+        chosen = tuple(chosen_sensors(scene, recipe.features.sensors) for scene in scenes)
+        alone = recipe.patch_px and all(len(images(scene, own)) < 2 for scene, own in zip(scenes, chosen, strict=True))
+        settings = str((recipe.settings() | {"fusion": None, "sensors": chosen}, variant.legend, variant.model.seed))
+        distinct.setdefault(settings if alone else number, variant)
+    return list(distinct.values())
 
 
 def _group(

@@ -8,11 +8,13 @@ import numpy as np
 
 from sarcover import engine
 from sarcover.assess.accuracy import Report, count_pairs
+from sarcover.assess.patches import PatchRule, judge
 from sarcover.assess.splits import TestArea
 from sarcover.core.errors import LabelError, listing
 from sarcover.core.legend import Legend, merge_legends, name_clashes
 from sarcover.core.notes import note
 from sarcover.core.window import Window
+from sarcover.labels.built_in import is_presence
 from sarcover.labels.maps import read_map, with_class_zero
 from sarcover.labels.reading import read_labels
 from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap, Preview
@@ -80,7 +82,20 @@ def score(mapped: ClassMap, reference: ClassMap, test_area: Any = None) -> Repor
             f"{reference.name} seems to hold the model's own training labels, so this accuracy is too high. "
             f"Quote the one from `train`."
         )
-    return Report(mapped.legend, counts, description)
+    return Report(mapped.legend, counts, description, on_patches=_on_patches(mapped, reference))
+
+
+def _on_patches(mapped: ClassMap, reference: ClassMap) -> Report | None:
+    """A map of patches cannot follow the labels' edges, so it is also judged as its model was."""
+    made = mapped.record(MODEL_TAG)
+    size_px, cover = made.get("patch_px"), made.get("cover")
+    if not (isinstance(size_px, int) and size_px > 1 and isinstance(cover, float)):
+        return None
+    visible = reference.where(lambda window: mapped.read(window) != NO_CLASS)
+    table = judge(mapped, visible, PatchRule(size_px, cover if is_presence(mapped.legend) else None))
+    counts = count_pairs(table.reference, table.mapped, len(mapped.legend))
+    description = f"On the map's patches of {size_px} x {size_px} pixels."
+    return Report(mapped.legend, counts, description, patches=table, grids=[mapped.grid], fold_names=["1"])
 
 
 def count_agreement(mapped: ClassMap, reference: ClassMap, preview: Preview | None = None) -> np.ndarray:

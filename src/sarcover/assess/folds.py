@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sarcover import engine
+from sarcover.assess.sectors import sectors
 from sarcover.assess.splits import CellFolds, Lattice, gap_text
+from sarcover.core.errors import SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.runs import tally
 from sarcover.core.window import Window
@@ -17,6 +19,8 @@ CELLS_PER_FOLD = 3
 # Cells may shrink to this part of their first size to make a class testable. Smaller ones would flatter.
 SHRINK_LIMIT = 0.4
 _MOST_TILES, _TILE_SPAN = 512, 2**20
+# Sectors are made of about this many cells at most.
+_SECTOR_CELLS = 2500
 
 
 class _Site(NamedTuple):
@@ -42,14 +46,15 @@ def design_folds(
     """Folds of square cells or of whole scenes, balanced by class. There are fewer if the labels lie in fewer cells.
 
     Scenes that overlap share their cells, so that no ground is tested at one date and trained on at
-    another. With `by="auto"`, three or more separate places are held out whole if that loses no class.
+    another. With `by="auto"`, three or more separate places are held out whole if that loses no class. "sectors"
+    cuts one place into wedges, and "geographic" does so if that loses no class.
     """
     grids = [layer.grid for layer in labels]
     members = find_sites(grids, max(gaps_px), unplaced_apart=by == "scenes")
     sites = [_site(grids, gaps_px, members, number) for number in range(max(members) + 1)]
     tiles, counts = _count_tiles(labels, members, sites)
     arrange = partial(_arrange, tiles, counts, folds, seed)
-    layout = arrange(0)
+    layout, in_sectors = arrange(0), False
     if by != "scenes":
         sizes = np.unique(np.geomspace(1, _MOST_TILES, 40).round().astype(int))[::-1].tolist()
         wanted = max(CELLS_PER_FOLD * folds, 4 * len(layout.cells))
@@ -60,11 +65,19 @@ def design_folds(
         )
         if by == "cells" or len(layout.cells) < min(folds, 3) or layout.testable < cells.testable:
             layout = cells
+        if by in ("sectors", "geographic") and len(sites) == 1:
+            size = next(size for size in sizes[::-1] if len(_cells(tiles, size)[0]) <= _SECTOR_CELLS)
+            wedges = arrange(size, wedges=True)
+            if in_sectors := by == "sectors" or wedges.testable >= layout.testable:
+                layout = wedges
+        elif by == "sectors":
+            raise SettingError(f"Sectors are cut from one place, and these scenes show {len(sites)}. Drop --split.")
     count = int(layout.folds.max(initial=0)) + 1
     lattices = [_lattice(site, number, layout) for number, site in enumerate(sites)]
     if layout.tiles:
         cell, gap = (gap_text(grids[0], length) for length in (lattices[0].cell_px, lattices[0].gap_px))
-        held = f"of {len(layout.cells)} cells, each {cell} square, with training kept {gap} away"
+        shape = "that are geographic sectors" if in_sectors else f"of {len(layout.cells)} cells, each {cell} square"
+        held = f"{shape}, with training kept {gap} away"
     else:
         held = f"that hold out whole scenes, from {len(layout.cells)} places"
     description = f"Spatial cross-validation: {count} folds {held}."
@@ -134,7 +147,7 @@ def _substantial_cells(tiles: np.ndarray, counts: np.ndarray, size: int) -> int:
     return int(np.count_nonzero(amounts * len(amounts) >= 0.3 * amounts.sum()))
 
 
-def _arrange(tiles: np.ndarray, counts: np.ndarray, folds: int, seed: int, size: int) -> _Layout:
+def _arrange(tiles: np.ndarray, counts: np.ndarray, folds: int, seed: int, size: int, wedges: bool = False) -> _Layout:
     """Deal out the cells, those that matter most to a class first, each to the fold that has least of its classes."""
     cells, which = _cells(tiles, size)
     present, classes = np.unique(tiles[:, 3], return_inverse=True)
@@ -145,7 +158,10 @@ def _arrange(tiles: np.ndarray, counts: np.ndarray, folds: int, seed: int, size:
     held = np.zeros((max(1, min(folds, len(cells))), shares.shape[1]))
     chosen = np.zeros(len(cells), np.int16)
     weight = shares.max(axis=1) * np.random.default_rng(seed).uniform(0.7, 1, len(cells))
-    for cell in np.argsort(-weight):
+    if wedges:
+        chosen = np.unique(sectors(cells[:, 1:], shares, len(held)), return_inverse=True)[1].astype(np.int16)
+        np.add.at(held, chosen, shares)
+    for cell in () if wedges else np.argsort(-weight):
         chosen[cell] = np.argmin(held @ shares[cell])
         held[chosen[cell]] += shares[cell]
     return _Layout(size, cells, chosen, int(np.count_nonzero(held[:, :-1].max(axis=0) <= 0.85)))

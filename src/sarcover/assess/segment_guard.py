@@ -22,10 +22,12 @@ def guarded(split: Split, examples: Examples, recipes: Sequence[Recipe]) -> Spli
     """The split, guarded for each segmentation through which one of the recipes could learn test ground by heart."""
     if split.shares_scenes:
         leaky = {
-            (r.features.fineness, r.features.largest_segment_px): r.features for r in recipes if r.leaks_by_segment
+            (own.fineness, own.largest_segment_px, own.sensors): own
+            for own in (recipe.features for recipe in recipes if recipe.leaks_by_segment)
         }
         for features in leaky.values():
-            split = _Guard(split, examples, [features.segmentation(entry.working) for entry in examples.scenes])
+            scenes = examples.with_sensors(features.sensors).scenes
+            split = _Guard(split, examples, [features.segmentation(entry.working) for entry in scenes])
     return split
 
 
@@ -39,7 +41,7 @@ class _Guard(Split):
 
     def __init__(self, split: Split, examples: Examples, segmentations: list[Segmentation]) -> None:
         self.split, self.examples, self.segmentations, self._spool = split, examples, segmentations, Spool()
-        self.folds, self.least_training_share = split.folds, split.least_training_share
+        self.folds, self.names, self.least_training_share = split.folds, split.names, split.least_training_share
         self.description = f"{split.description} No tested pixel's segment holds a training label."
         self.guards_segments = True
         grids = [layer.grid for layer in examples.labels]

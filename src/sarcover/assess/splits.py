@@ -7,9 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sarcover.core.errors import LabelError
+from sarcover.core.errors import LabelError, listing
 from sarcover.core.grid import Grid
+from sarcover.core.legend import as_code
+from sarcover.core.legend import fold as folded
 from sarcover.core.window import Window
+from sarcover.io.tables import column_key
+
+MOST_FOLDS = 100
 
 
 class Split(ABC):
@@ -25,6 +30,8 @@ class Split(ABC):
     # Whether any scene lies on both sides of a fold.
     shares_scenes: bool = True
     guards_segments: bool = False
+    # What the user calls the folds, if anything.
+    names: Sequence[str] = ()
 
     def ground(self, fold: int, scene: int, window: Window) -> np.ndarray:
         """The fold's ground, with any that is left out of its test."""
@@ -83,9 +90,7 @@ class CellFolds(Split):
 
 
 class TestArea(Split):
-    """One fold: the user's own polygons."""
-
-    folds = 1
+    """The user's own polygons, as one fold. Ground outside them only trains."""
 
     def __init__(self, source: Any, grids: Sequence[Grid], gaps_px: Sequence[float]) -> None:
         import shapely
@@ -94,25 +99,54 @@ class TestArea(Split):
         from sarcover.rasters.burning import Shapes
 
         name, frame = source_name(source), read_polygons(source)
+        self.names, numbers = self._number(frame, name)
+        self.folds, self._fold_of = len(self.names), np.append(numbers, -1)
         self.inside, self.near, refusals = [], [], []
         for grid, gap_px in zip(grids, gaps_px, strict=True):
             try:
                 shapes = place(frame, grid, name, margin_px=gap_px)
             except LabelError as refusal:
-                shapes = np.empty(0, object)
+                shapes = np.full(len(frame), None, object)
                 refusals.append(refusal)
             self.inside.append(Shapes(shapes))
-            self.near.append(Shapes(shapely.buffer(shapes, gap_px, join_style="mitre")))
+            grown = shapely.buffer(shapes, gap_px, join_style="mitre")
+            self.near.append([Shapes(grown[numbers == fold]) for fold in range(self.folds)])
         if len(refusals) == len(grids):
             raise refusals[0]
         gap = f", with training kept {gap_text(grids[0], gaps_px[0])} away" if gaps_px[0] else ""
-        self.description = f"Tested inside {name}{gap}."
+        how = f"Spatial cross-validation: {self.folds} folds from" if self.folds > 1 else "Tested inside"
+        self.description = f"{how} {name}{gap}."
+
+    def _number(self, frame: Any, name: str) -> tuple[list[str], np.ndarray]:
+        """The folds' names, and each polygon's fold."""
+        return ["1"], np.zeros(len(frame), int)
 
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:
-        return self.inside[scene].last(window) >= 0
+        return self._fold_of[self.inside[scene].last(window)] == fold
 
     def training(self, fold: int, scene: int, window: Window) -> np.ndarray:
-        return self.near[scene].last(window) < 0
+        return self.near[scene][fold].last(window) < 0
+
+
+class FoldAreas(TestArea):
+    """A fold for each value of the field `fold`, or else for each polygon. Of two that overlap, the last is tested."""
+
+    def _number(self, frame: Any, name: str) -> tuple[list[str], np.ndarray]:
+        columns = {column_key(str(key)): key for key in frame.columns}
+        field = next((columns[key] for key in ("fold", "folds", "foldid", "sector", "name") if key in columns), None)
+        codes = (
+            [folded(code) if (code := as_code(value)) is not None else None for value in frame[field]] if field else []
+        )
+        if field and None in codes:
+            raise LabelError(f"Some polygons of {name} have no {field}. Give each its fold, or delete them.")
+        codes = codes or list(range(1, len(frame) + 1))
+        names = sorted(set(codes), key=lambda code: (isinstance(code, str), code))
+        if not 2 <= len(names) <= MOST_FOLDS:
+            raise LabelError(
+                f"The folds in {name} are {listing(names)}, but there should be 2 to {MOST_FOLDS}. Group its polygons "
+                "with a field named fold or, for one area, give it as --test-area."
+            )
+        return list(map(str, names)), np.array([names.index(code) for code in codes])
 
 
 class Renumbered(Split):
@@ -120,7 +154,7 @@ class Renumbered(Split):
 
     def __init__(self, split: Split, first: int) -> None:
         self.split, self.first = split, first
-        self.folds, self.description = split.folds, split.description
+        self.folds, self.names, self.description = split.folds, split.names, split.description
         self.least_training_share, self.shares_scenes = split.least_training_share, split.shares_scenes
 
     def testing(self, fold: int, scene: int, window: Window) -> np.ndarray:

@@ -51,7 +51,11 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
     The model's own settings are tried first, and stay unless others beat them. How many are tried depends
     on the machine, so to repeat a run, give the settings that it found.
     """
-    examples, learner, runner = Examples.of(scenes, labels), model.recipe.learner, engine.current()
+    examples, learner, runner = (
+        Examples.of(scenes, labels, sensors=model.recipe.features.sensors),
+        model.recipe.learner,
+        engine.current(),
+    )
     random = np.random.default_rng(model.seed)
     trials: list[PixelLearner] = []
     if isinstance(learner, PixelLearner):
@@ -85,7 +89,7 @@ def tune(model: Model, scenes: Any, labels: Any = None, minutes: float = 2.0) ->
 
 def _gather_folds(model: Model, examples: Examples) -> list[_Fold]:
     features, samples = model.recipe.features, min(SAMPLES, model.recipe.sampling.samples)
-    cells = design_folds(examples.usable(), examples.gaps_px(model.recipe.gap_px), FOLDS, model.seed)
+    cells = design_folds(examples.usable(), model.recipe.gaps_px(examples), FOLDS, model.seed)
     split = guarded(cells, examples, [model.recipe])
     folds = []
     for fold in range(split.folds):
@@ -93,9 +97,9 @@ def _gather_folds(model: Model, examples: Examples) -> list[_Fold]:
             examples.where(partial(side, fold)).sample(samples, model.seed) for side in (split.training, split.testing)
         )
         if np.count_nonzero(training.counts) > 1 and testing.counts.any():
-            edges, _ = examples.fit_levels(training, features)
-            learnt_from = gather_training(model.recipe, examples, training, edges, model.seed)
-            folds.append(_Fold(*learnt_from, examples.features(testing, features, edges), testing.classes))
+            frozen, _ = examples.freeze(training, features)
+            learnt_from = gather_training(model.recipe, examples, training, frozen, model.seed)
+            folds.append(_Fold(*learnt_from, examples.features(testing, features, frozen), testing.classes))
     return folds
 
 

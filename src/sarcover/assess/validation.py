@@ -1,33 +1,36 @@
 """Accuracy on ground that the model has not seen."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from numbers import Real
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from sarcover import engine
-from sarcover.assess.accuracy import Report
+from sarcover.assess.accuracy import Report, count_pairs
 from sarcover.assess.blocks import count_blocks
 from sarcover.assess.evaluation import count_agreement
 from sarcover.assess.folds import design_folds
+from sarcover.assess.patches import PatchRule, PatchTable, judge
 from sarcover.assess.segment_guard import guarded
-from sarcover.assess.splits import Split, TestArea
+from sarcover.assess.splits import MOST_FOLDS, FoldAreas, Split, TestArea
 from sarcover.assess.tuning import tune
 from sarcover.core.errors import listing
-from sarcover.core.legend import Legend
+from sarcover.core.legend import Legend, as_code, tidy
 from sarcover.core.notes import note, without_notes
 from sarcover.core.settings import Settings
 from sarcover.models.allowance import allowed
-from sarcover.models.block_cnn import TooFewBlocksError
 from sarcover.models.examples import Examples
+from sarcover.models.fusion import Fusion
 from sarcover.models.model import Model
-from sarcover.models.network import Network
+from sarcover.models.network import Network, TooFewUnitsError
 from sarcover.models.network_fitting import learnable
-from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview
+from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview, count_classes
 
 PREVIEWS, PREVIEW_PX = 4, 600
 # A class that could be tested on less of its pixels than this is not testable: such leftovers are not typical of it.
@@ -37,31 +40,44 @@ LEAST_TESTED_SHARE = 0.1
 class Validation(Settings):
     """How the ground is split. `test_area` (a file or table of polygons) takes the place of folds.
 
+    `folds` is their number, by default 5, or 4 geographic ones for patches. It may also be polygons.
+
     `gap_px` is by default that of the features.
     With `tune_minutes`, every fold searches for its own settings inside its training ground.
     """
 
-    folds: int = Field(5, ge=0, le=100)
-    split: Literal["auto", "cells", "scenes"] = "auto"
+    folds: Any = None
+    split: Literal["auto", "cells", "scenes", "sectors"] = "auto"
     gap_px: int | None = Field(None, ge=0)
     test_area: Any = None
     tune_minutes: float = Field(0, ge=0)
 
     @field_validator("folds")
     @classmethod
-    def _several(cls, value: int) -> int:
-        if value == 1:
-            raise ValueError("it should be 2 or more, or 0 to skip the test")
-        return value
+    def _several(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            value = (
+                Path(value) if as_code(value) == tidy(value) and Path(value).suffix[1:].isalpha() else as_code(value)
+            )
+        if isinstance(value, str | Real) and (value not in range(MOST_FOLDS + 1) or value == 1):
+            raise ValueError(f"it should be 2 to {MOST_FOLDS}, 0 to skip the test, or a file of polygons")
+        return round(value) if isinstance(value, Real) else value
 
-    def divide(self, labels: Sequence[ClassMap], gaps_px: Sequence[int], seed: int) -> Split:
-        gaps = gaps_px if self.gap_px is None else [self.gap_px] * len(labels)
+    @property
+    def skips_folds(self) -> bool:
+        return isinstance(self.folds, int) and not self.folds
+
+    def divide(self, labels: Sequence[ClassMap], gaps_px: Sequence[int], seed: int, patches: bool = False) -> Split:
+        gaps, grids = gaps_px if self.gap_px is None else [self.gap_px] * len(labels), [own.grid for own in labels]
         if self.test_area is not None:
-            return TestArea(self.test_area, [layer.grid for layer in labels], gaps)
-        return design_folds(labels, gaps, self.folds or 5, seed, self.split)
+            return TestArea(self.test_area, grids, gaps)
+        if not isinstance(self.folds, int | None):
+            return FoldAreas(self.folds, grids, gaps)
+        by = "geographic" if patches and self.split == "auto" else self.split
+        return design_folds(labels, gaps, self.folds or (4 if patches else 5), seed, by)
 
     def split_for(self, model: Model, examples: Examples) -> Split:
-        split = self.divide(examples.usable(), examples.gaps_px(model.recipe.gap_px), model.seed)
+        split = self.divide(examples.usable(), model.recipe.gaps_px(examples), model.seed, bool(model.recipe.patch_px))
         return guarded(split, examples, [model.recipe])
 
 
@@ -70,62 +86,117 @@ def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = 
 
     The options are `folds`, `split`, `gap_px`, `test_area` and `tune_minutes`.
     """
-    validation, examples = Validation(**options), Examples.of(scenes, labels, force)
+    validation, examples = Validation(**options), Examples.of(scenes, labels, force, model.recipe.features.sensors)
     split = validation.split_for(model, examples)
     with allowed(model.max_minutes, split.folds):
         return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
 
 
-def validate(
-    model: Model, examples: Examples, split: Split, tune_minutes: float = 0, zones: Any = None
-) -> tuple[Report, Model | None]:
-    """The report over all folds, and the last fold's model. `tune_minutes` is for each fold."""
-    legend, totals = examples.legend, examples.counts()
-    examples.require_two_classes(totals)
+def patch_rule(model: Model, legend: Legend) -> PatchRule | None:
     learner = model.recipe.learner
-    able = learnable(learner, examples, totals) if isinstance(learner, Network) else totals > 0
-    ground = np.zeros(len(legend), np.int64)
+    return PatchRule(learner.patch_px, learner.least_cover(legend)) if isinstance(learner, Fusion) else None
+
+
+def validate(
+    model: Model,
+    examples: Examples,
+    split: Split,
+    tune_minutes: float = 0,
+    zones: Any = None,
+    rule: PatchRule | None = None,
+) -> tuple[Report, Model | None]:
+    """The report over all folds, and the last fold's model. `tune_minutes` is for each fold.
+
+    A patch model is judged on its own patches, and any other on those of `rule`, if there is one.
+    """
+    examples = examples.with_sensors(model.recipe.features.sensors)
+    legend, rule, fitted, blocks = examples.legend, patch_rule(model, examples.legend) or rule, None, None
     previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
-    by_fold, fitted = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), None
-    blocks = None
+    by_fold, tables = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), []
+    ground = np.zeros(len(legend), np.int64)
+    with closing(_fold_models(model, examples, split, tune_minutes)) as models:
+        for fold, trained, testable in models:
+            fitted = trained or fitted
+            if rule:
+                table = _judge_patches(trained, examples, split, fold, rule, zones)
+                ground += count_classes(table.reference, len(legend))
+                table.reference[~np.append(testable, False)[table.reference]] = NO_CLASS
+                by_fold[fold] = count_pairs(table.reference, table.mapped, len(legend))
+                tables.append(table)
+                continue
+            ground += examples.where(partial(split.ground, fold)).counts()
+            if trained is None:
+                continue
+            testing = examples.where(partial(split.testing, fold))
+            if (own := count_blocks(trained, testing)) is not None:
+                blocks = own if blocks is None else blocks + own
+            for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
+                reference = layer.recoded(legend, np.where(testable, np.arange(len(legend)), NO_CLASS).tolist())
+                by_fold[fold] += count_agreement(
+                    trained.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
+                )
+    report = _report(legend, by_fold, ground, split, tuple(previews), "patches" if rule else "pixels")
+    report = replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None)
+    return _with_patches(report, PatchTable.joined(tables), split, examples) if rule else report, fitted
+
+
+def _fold_models(
+    model: Model, examples: Examples, split: Split, tune_minutes: float
+) -> Generator[tuple[int, Model | None, np.ndarray]]:
+    """Each fold, its model if one could be trained, and the classes that may be tested in it."""
+    learner, totals = model.recipe.learner, examples.counts()
+    examples.require_two_classes(totals)
+    able = learnable(learner, examples, totals) if isinstance(learner, Network) else totals > 0
     for fold in range(split.folds):
-        training, testing = (
-            examples.where(partial(split.training, fold)),
-            examples.where(partial(split.testing, fold)),
-        )
+        training = examples.where(partial(split.training, fold))
         with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
             known = training.counts()
             testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
-            ground += examples.where(partial(split.ground, fold)).counts()
             trained = _trained(model, training, tune_minutes) if testable.any() else None
             if trained is None:
                 with allowed() as allowance:
                     allowance.fits -= model.is_network
-                continue
-            fitted = trained
-            # A class that no fold could learn is tested all the same: the final map will miss it too.
-            testable &= np.isin(np.arange(len(legend)), fitted.fitted.classes) | ~able
-            if (own := count_blocks(fitted, testing)) is not None:
-                blocks = own if blocks is None else blocks + own
-            for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
-                reference = layer.recoded(
-                    legend, np.where(testable | (totals == 0), np.arange(len(legend)), NO_CLASS).tolist()
-                )
-                by_fold[fold] += count_agreement(
-                    fitted.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
-                )
-    report = _report(legend, by_fold, ground, split, tuple(previews))
-    return replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None), fitted
+                testable[:] = False
+            else:
+                # A class that no fold could learn is tested all the same: the final map will miss it too.
+                testable &= np.isin(np.arange(len(totals)), trained.fitted.classes) | ~able
+            yield fold, trained, testable | (totals == 0)
+
+
+def _judge_patches(
+    model: Model | None, examples: Examples, split: Split, fold: int, rule: PatchRule, zones: Any
+) -> PatchTable:
+    """With no model, the fold's patches are counted and none is mapped."""
+    tables = []
+    for index, (scene, layer) in enumerate(zip(examples.scenes, examples.usable(), strict=True)):
+        blank = layer.recoded(layer.legend, [NO_CLASS] * len(layer.legend))
+        mapped = model.predict(scene, zones=zones, smooth=False) if model else blank
+        sides = (partial(side, fold, index) for side in (split.ground, split.testing))
+        tables.append(judge(mapped, layer, rule._replace(size_px=rule.size_px * scene.factor), index, fold, *sides))
+    return PatchTable.joined(tables)
+
+
+def _with_patches(report: Report, table: PatchTable, split: Split, examples: Examples) -> Report:
+    table.reference[np.append(report.counts.sum(axis=1), 0)[table.reference] == 0] = NO_CLASS
+    for index, preview in enumerate(report.previews):
+        own = table[table.places[:, 0] == index]
+        preview.positions[:] = own.painted(own.mapped, preview.grid, preview.step, NO_CLASS)
+    names = split.names or [str(fold + 1) for fold in range(split.folds)]
+    report = replace(report, patches=table, grids=[layer.grid for layer in examples.labels], fold_names=names)
+    folds = report.detection.folds if report.detection else []
+    if bare := [row["fold"] for row in folds if row["patches"] and not row["positives"]]:
+        note(f"Fold {listing(bare)} has no positive patch, so it adds only false alarms and true negatives.")
+    return report
 
 
 def _trained(model: Model, training: Examples, tune_minutes: float) -> Model | None:
-    with suppress(TooFewBlocksError):
+    with suppress(TooFewUnitsError):
         return (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
     return None
 
 
 def _report(
-    legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, previews: tuple[Preview, ...]
+    legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, previews: tuple[Preview, ...], unit: str
 ) -> Report:
     """The figures of the classes that were tested on enough of their `ground`, and notes on the rest."""
     enough = by_fold.sum(axis=(0, 2)) >= np.maximum(LEAST_TESTED_SHARE * ground, 1)
@@ -141,10 +212,10 @@ def _report(
     description = split.description
     if not counts[:, 1:].any():
         description = "Not testable: no test ground lies apart from the training ground."
-        note(f"The accuracy is not testable. Test pixels were left out because {cause}. {remedy}.")
+        note(f"The accuracy is not testable. Test {unit} were left out because {cause}. {remedy}.")
     elif untested.any():
         description += f" {untested.sum() / ground.sum():.1%} of the test ground was left out."
-        note(f"{untested.sum():,} labelled pixels were left out of the figures, because {cause}.")
+        note(f"{untested.sum():,} labelled {unit} were left out of the figures, because {cause}.")
         if names := [
             entry.name for entry, own, tested in zip(legend, ground, enough, strict=True) if own and not tested
         ]:

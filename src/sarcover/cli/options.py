@@ -101,8 +101,8 @@ FIELDS: Group = (
     _text("training_share", "SHARE", "Fields: the share that is for training. By default 0.5."),
 )
 VALIDATION: Group = (
-    _text("folds", "N", "Spatial folds: by default 5, and 0 to skip the test."),
-    _text("split", "BY", "Hold out cells or whole scenes. By default auto."),
+    _text("folds", "N|FILE", "Spatial folds: by default 5, or 4 for patches; 0 to skip the test; or polygons."),
+    _text("split", "BY", "Hold out cells, sectors or whole scenes. By default auto."),
     _option(
         "gap_px",
         str | None,
@@ -123,7 +123,7 @@ TUNING: Group = (
         "M",
         "The time for all of the networks, folds included, or for --tune, which by default takes 3.",
     ),
-    _option("patch_px", int | None, "--patch", "PX", "The side of a network's crops or blocks."),
+    _option("patch_px", int | None, "--patch", "PX", "The side of a network's crops, blocks or patches."),
     _option("epochs", int | None, "--epochs", "N", "A network's epochs. By default they suit the labels."),
 )
 WORK: Group = (

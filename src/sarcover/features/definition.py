@@ -18,7 +18,10 @@ MEASURES = (*PAPER_MEASURES, "asm", "entropy", "dissimilarity", "mean", "maximum
 
 
 class Features(Settings):
-    """The defaults are those of the urban study. `glcm_range` is in dB, and implies equal-width levels."""
+    """The defaults are those of the urban study. `glcm_range` is in dB, and implies equal-width levels.
+
+    `sensors` are those of a stack to use, by default all. A cube gives this many principal `components`.
+    """
 
     features: tuple[str, ...] = PAPER_GROUPS
     speckle: Annotated[str, AfterValidator(filter_name)] = LEE_SIGMA
@@ -33,6 +36,14 @@ class Features(Settings):
     scales_px: tuple[Annotated[float, Field(ge=0.5, le=64)], ...] = Field((1, 2, 4, 8, 16), min_length=1, max_length=16)
     fineness: float = Field(1, ge=FINENESS_LIMITS[0], le=FINENESS_LIMITS[1])
     largest_segment_px: int = Field(16_384, ge=64)
+    sensors: tuple[str, ...] = ()
+    components: int = Field(16, ge=1, le=256)
+
+    @field_validator("sensors", mode="before")
+    @classmethod
+    def _named(cls, value: Any) -> Any:
+        names = re.findall(r"[^,+\s]+", value) if isinstance(value, str) else value
+        return () if names in (None, ["all"]) else names
 
     @field_validator("scales_px", mode="before")
     @classmethod

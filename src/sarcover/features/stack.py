@@ -1,32 +1,16 @@
-"""A scene's features as one Raster."""
+"""The features of bands of power, as one Raster."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.features import context
 from sarcover.features.definition import Features
-from sarcover.features.texture import Levels, Texture, grey_edges
-from sarcover.radar.survey import band_values, survey
+from sarcover.features.texture import Texture
 from sarcover.rasters.raster import Band, Raster
 from sarcover.rasters.scene import Scene
-
-
-def compute_features(scene: Scene, **settings: Any) -> Raster:
-    """A scene's features, with the settings of `Features`. Grey levels are fitted to the scene itself."""
-    features = Features(**settings)
-    scene.require_pixels()
-    if scene.speckle_filter and features.speckle != "none":
-        note(f"{scene.name} is already filtered ({scene.speckle_filter}), so it is not filtered again.")
-    patches = []
-    if "glcm" in features.features and features.glcm_range is None:
-        patches = survey(Levels(scene, features).read, scene.grid.window)
-    edges = np.array([grey_edges(features, band_values(patches, 2 * band)) for band in range(len(scene.bands))])
-    return FeatureStack(scene, features, edges)
 
 
 def feature_names(features: Features, bands: Sequence[str]) -> dict[str, list[str]]:

@@ -58,3 +58,7 @@ def recognise(legend: Legend) -> Legend | None:
         if {entry[:parts] for entry in legend} <= {entry[:parts] for entry in known}:
             return known
     return None
+
+
+def is_presence(legend: Legend) -> bool:
+    return legend.ids == PRESENCE.ids and legend.names == PRESENCE.names

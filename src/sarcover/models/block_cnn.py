@@ -6,11 +6,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, model_validator
 
-from sarcover.core.errors import LabelError, listing
+from sarcover.core.errors import listing
 from sarcover.core.notes import note
 from sarcover.features.definition import Features
 from sarcover.models.lessons import HeldOut, Lessons
-from sarcover.models.network import Course, Network, Trained
+from sarcover.models.network import Course, Network, TooFewUnitsError, Trained
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
@@ -21,10 +21,6 @@ from sarcover.units.superpixels import OwnSegments, Seeds, Votes
 
 LEAST_STEPS, MOST_STEPS = 8, 64
 CHECK_BLOCKS = 1000
-
-
-class TooFewBlocksError(LabelError):
-    """Fewer than two classes have a pure block."""
 
 
 class BlockCnn(Network):
@@ -85,7 +81,7 @@ class BlockCnn(Network):
             f"Label larger areas of it{smaller}, or use --preset unet."
         )
         if not enough:
-            raise TooFewBlocksError(text)
+            raise TooFewUnitsError(text)
         note(text)
 
     def settled(self, course: Course) -> "BlockCnn":

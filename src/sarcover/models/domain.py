@@ -1,18 +1,24 @@
 """What a model was trained on, and whether a new scene is like it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from sarcover.core.errors import MismatchError
+from sarcover.core.grid import Grid
 from sarcover.core.notes import note
 from sarcover.core.settings import Settings
+from sarcover.features.definition import Features
+from sarcover.features.stack import feature_names
 from sarcover.radar.speckle import SpeckleFilter
 from sarcover.radar.survey import measure
 from sarcover.rasters.raster import Averaged, Selected
 from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Stack
+from sarcover.sensors.joining import sensor_list
 from sarcover.sensors.metadata import polarisation
 
 SIZE_TOLERANCE = 1.5
@@ -33,6 +39,8 @@ class Conformed(NamedTuple):
 class Domain(Settings):
     """`levels_db` holds percentiles 0 to 100 of each band."""
 
+    kind: ClassVar[str] = "sar"
+
     bands: tuple[str, ...]
     quantity: str
     radar_band: str | None
@@ -47,7 +55,7 @@ class Domain(Settings):
     @classmethod
     def of(cls, scenes: Sequence[Scene]) -> "Domain":
         """What several training scenes can share: the best-named one's bands, and the coarsest one's pixels."""
-        first = next((scene for scene in scenes if _named(scene.raster.names)), scenes[0])
+        first = next((scene for scene in scenes if is_named(scene.raster.names)), scenes[0])
         return cls(
             bands=first.raster.names,
             quantity=first.bands[0].quantity,
@@ -65,28 +73,49 @@ class Domain(Settings):
 
         Training scenes may differ in brightness as much as their ground does.
         """
+        scene = _radar_of(scene)
         scene.require_pixels()
         scene = self.match_bands(scene, force)
-        size_m, factor = scene.grid.pixel_size_m, 1
-        if size_m and self.pixel_size_m and self.pixel_size_m > SIZE_TOLERANCE * 1.01 * size_m:
-            factor = round(self.pixel_size_m / size_m)
-            note(
-                f"{scene.name} has {size_m:.3g} m pixels and the model {self.pixel_size_m:.3g} m, so {factor} x "
-                f"{factor} of them were averaged in power."
-            )
+        factor = coarsening(scene.name, scene.grid, self.pixel_size_m, "averaged in power")
         working = scene if factor == 1 else measure(Averaged(scene.raster, factor), scene.name, scene.units)
         if not scene.speckle_filter and (recorded := SpeckleFilter.recorded(self.speckle_filter)):
             note(f"{scene.name} was put through {self.speckle_filter}, as the model's training data had been.")
             working = measure(SpeckleFilter(working, *recorded), scene.name, scene.units)
-        outside = self._share_outside(working)
+        outside = share_outside(working, self.levels_db)
         problems = self._problems(working, 0 if training and outside < 1 else outside)
-        for problem in problems:
-            if not force:
-                raise MismatchError(f"{problem} --force goes ahead all the same.")
-            note(problem)
+        object_to(problems, force)
         if not problems and not training:
             self._note_differences(working, outside)
         return Conformed(scene, working, factor)
+
+    def conformed(self, scene: Scene, force: bool, training: bool) -> Scene:
+        return self.conform(scene, force, training).working
+
+    def fits(self, scene: Scene) -> bool:
+        """Whether a scene has the model's bands already."""
+        return not isinstance(scene, Stack) and scene.raster.names == list(self.bands)
+
+    def names_by_sensor(self, features: Features) -> dict[str, list[str]]:
+        return {self.kind: [name for part in feature_names(features, self.bands).values() for name in part]}
+
+    def feature_names(self, features: Features) -> list[str]:
+        return [name for names in self.names_by_sensor(features).values() for name in names]
+
+    @property
+    def parts(self) -> Mapping[str, Any]:
+        """Each sensor's domain."""
+        return {self.kind: self}
+
+    def with_levels(self, levels_db: Sequence[Any]) -> "Domain":
+        """The same with other percentiles, which are given for each sensor."""
+        return self.model_copy(update={"levels_db": levels_db[0]})
+
+    def describe(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"levels_db"})
+
+    def check(self) -> None:
+        if np.shape(self.levels_db) != (len(self.bands), 101) or len(self.looks) != len(self.bands):
+            raise ValueError("a sensor's bands do not fit its description")
 
     def check_product(self, name: str, radar_band: str, polarisations: Sequence[str], force: bool) -> None:
         """Refuse now what would be refused after a product had been prepared."""
@@ -109,8 +138,9 @@ class Domain(Settings):
         return None
 
     def match_bands(self, scene: Scene, force: bool) -> Scene:
+        scene = _radar_of(scene)
         names, wanted = scene.raster.names, ", ".join(self.bands)
-        if _named(names) and _named(self.bands):
+        if is_named(names) and is_named(self.bands):
             position = {name.casefold(): index for index, name in enumerate(names)}
             if all(name.casefold() in position for name in self.bands):
                 return _select(scene, [position[name.casefold()] for name in self.bands], self.bands)
@@ -144,22 +174,11 @@ class Domain(Settings):
         as_given, best = np.abs(found - own).sum(), np.abs(found[order] - own).sum()
         return order.tolist() if as_given > max(2 * best, best + SWAP_MARGIN_DB) else None
 
-    def _share_outside(self, scene: Scene) -> float:
-        """The largest share of any band's values that is outside the training data's 1st to 99th percentile."""
-        levels = np.array(self.levels_db)
-        return float(
-            ((scene.levels_db < levels[:, [1]] - 0.5) | (scene.levels_db > levels[:, [99]] + 0.5)).mean(axis=1).max()
-        )
-
     def _problems(self, scene: Scene, outside: float) -> list[str]:
-        problems, size_m = [], scene.grid.pixel_size_m
+        problems = []
         if problem := self._other_radar(scene.name, scene.radar_band):
             problems.append(problem)
-        if size_m and self.pixel_size_m and size_m > SIZE_TOLERANCE * 1.01 * self.pixel_size_m:
-            problems.append(
-                f"{scene.name} has a pixel size of {size_m:.3g} m, much coarser than the model's "
-                f"{self.pixel_size_m:.3g} m. Train a model at this resolution."
-            )
+        problems += too_coarse(scene.name, scene.grid, self.pixel_size_m)
         if scene.speckle_filter and scene.speckle_filter != self.speckle_filter:
             problems.append(
                 f"{scene.name} has been through the speckle filter {scene.speckle_filter}, and the model's training "
@@ -216,8 +235,58 @@ class Domain(Settings):
         return "; ".join(f"{name} median {found:.1f} dB against {own[50]:.1f}" for name, found, own in medians)
 
 
-def _named(names: Sequence[str]) -> bool:
-    return list(names) != [f"b{number + 1}" for number in range(len(names))]
+def is_named(names: Sequence[str]) -> bool:
+    """Bands that their file did not name are called by their numbers."""
+    return not all(re.fullmatch(r"b[1-9]\d*", name) for name in names)
+
+
+def object_to(problems: Sequence[str], force: bool) -> None:
+    for problem in problems:
+        if not force:
+            raise MismatchError(f"{problem} --force goes ahead all the same.")
+        note(problem)
+
+
+def coarsening(name: str, grid: Grid, model_m: float | None, how: str) -> int:
+    """How many of a grid's pixels make the side of one of the model's."""
+    if not (grid.pixel_size_m and model_m and model_m > SIZE_TOLERANCE * 1.01 * grid.pixel_size_m):
+        return 1
+    factor = round(model_m / grid.pixel_size_m)
+    note(
+        f"{name} has {grid.pixel_size_m:.3g} m pixels and the model {model_m:.3g} m, so {factor} x {factor} of them "
+        f"were {how}."
+    )
+    return factor
+
+
+def too_coarse(name: str, grid: Grid, model_m: float | None) -> list[str]:
+    if not (grid.pixel_size_m and model_m and grid.pixel_size_m > SIZE_TOLERANCE * 1.01 * model_m):
+        return []
+    return [
+        f"{name} has a pixel size of {grid.pixel_size_m:.3g} m, much coarser than the model's {model_m:.3g} m. "
+        "Train a model at this resolution."
+    ]
+
+
+def share_outside(scene: Scene, levels_db: Sequence[Sequence[float]]) -> float:
+    """The largest share of any band's values that is outside the training data's 1st to 99th percentile."""
+    low, high = np.array(levels_db).T[[1, 99], :, None]
+    return float(((scene.levels_db < low - 0.5) | (scene.levels_db > high + 0.5)).mean(axis=1).max())
+
+
+def _radar_of(scene: Scene) -> Scene:
+    """What a model of one radar can use of a stack."""
+    if not isinstance(scene, Stack):
+        return scene
+    radars = {name: sensor for name, sensor in scene.sensors.items() if isinstance(sensor, Scene)}
+    if len(radars) != 1:
+        raise MismatchError(
+            f"The model was trained on one radar scene, and {scene.name} holds {sensor_list(scene.sensors)}. Give one "
+            "radar scene, or train a model on this."
+        )
+    ((name, radar),) = radars.items()
+    note(f"The model was trained on one radar scene, so only {name} of {scene.name} was used, on its own grid.")
+    return radar
 
 
 def _select(scene: Scene, order: list[int], names: Sequence[str]) -> Scene:

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from sarcover.core.errors import listing
+from sarcover.core.errors import SettingError, listing
 from sarcover.core.legend import Legend
 from sarcover.core.notes import note
+from sarcover.features.sensors import Frozen
 from sarcover.models.domain import Domain
 from sarcover.models.examples import Examples
+from sarcover.models.gamma import Gamma
 from sarcover.models.learner import Learnt, PixelLearner, Training
 from sarcover.models.network import Network
 from sarcover.models.network_fitting import fit_network, learnable
@@ -33,7 +35,7 @@ class Fitted:
     domain: Domain
     scorer: Learnt
     classes: np.ndarray
-    grey_edges: np.ndarray
+    frozen: Frozen
     importance: np.ndarray
     histograms: np.ndarray
     histogram_ranges: np.ndarray
@@ -43,21 +45,21 @@ class Fitted:
 def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = None) -> Fitted:
     """Draw pixels, fit the grey levels to them, work out their features and train the learner.
 
-    A network may start from an `earlier` one, whose grey levels it then keeps.
+    A network may start from an `earlier` one, whose grey levels and components it then keeps.
     """
     learner, sample = recipe.learner, examples.sample(recipe.sampling.samples, seed)
     examples.require_two_classes(sample.counts)
     if isinstance(learner, Network):
         sample = replace(sample, pixels=sample.pixels[learnable(learner, examples, sample.counts)[sample.classes]])
-    edges, levels_db = examples.fit_levels(sample, recipe.features)
-    edges = earlier.grey_edges if earlier else edges
-    present, training = gather_training(recipe, examples, sample, edges, seed)
+    frozen, domain = examples.freeze(sample, recipe.features)
+    frozen = earlier.frozen if earlier else frozen
+    present, training = gather_training(recipe, examples, sample, frozen, seed)
     table, classes, run = training.table, training.classes, dict[str, Any]()
     scorer: Learnt
     if isinstance(learner, PixelLearner):
         scorer, importance = learner.fit(training)
     else:
-        scorer, importance, run = fit_network(recipe, examples, present, table, edges, seed, earlier)
+        scorer, importance, run = fit_network(recipe, examples, present, table, frozen, seed, earlier)
     absent = [entry.name for entry, count in zip(examples.legend, sample.counts, strict=True) if not count]
     if absent:
         note(f"No pixel is labelled {listing(absent)}, so the model will never map that.")
@@ -73,10 +75,10 @@ def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = 
     }
     return Fitted(
         examples.legend,
-        examples.domain.model_copy(update={"levels_db": tuple(map(tuple, levels_db.round(3).tolist()))}),
+        domain,
         scorer,
         present.astype(np.int16),
-        edges,
+        frozen,
         (importance / (importance.sum() or 1)).astype(np.float32),
         np.array([_histogram(values, classes, *ends) for values, ends in zip(table, ranges, strict=True)]),
         ranges,
@@ -85,12 +87,17 @@ def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = 
 
 
 def gather_training(
-    recipe: Recipe, examples: Examples, sample: Sample, edges: np.ndarray, seed: int
+    recipe: Recipe, examples: Examples, sample: Sample, frozen: Frozen, seed: int
 ) -> tuple[np.ndarray, Training]:
     """The position in the legend of each class that the sample holds, and what the learner is given."""
-    table = examples.features(sample, recipe.learner.training_features(recipe.features), edges)
+    radars = [part for part in examples.domain.parts.values() if part.kind == "sar"]
+    if isinstance(recipe.learner, Gamma) and len(radars) < len(examples.domain.parts):
+        raise SettingError(
+            f"The preset {recipe.preset} models speckle, so it takes only radar. Give --set sensors=sar."
+        )
+    table = examples.features(sample, recipe.learner.training_features(recipe.features), frozen)
     present, classes = np.unique(sample.classes, return_inverse=True)
-    looks = np.array(examples.domain.looks) * recipe.features.mean_window**2
+    looks = np.array([own for part in radars for own in part.looks]) * recipe.features.mean_window**2
     return present, Training(table, classes, recipe.sampling.weights(classes), sample.pixels[:, 0], looks, seed)
 
 

@@ -1,8 +1,9 @@
 """What a network trains on: batches of crops, and ground that is held out to judge it by. None of it needs torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -90,11 +91,17 @@ class Lessons:
     checks: tuple[np.ndarray, np.ndarray]
     whole: bool = False
 
-    def draw(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def choose(self, count: int, random: np.random.Generator) -> np.ndarray:
         if self.chances is None:
-            corners = self.corners[random.integers(len(self.corners), size=count)]
-        else:
-            corners = self.corners[np.searchsorted(self.chances, random.random(count) * self.chances[-1])]
+            return random.integers(len(self.corners), size=count)
+        return np.searchsorted(self.chances, random.random(count) * self.chances[-1])
+
+    def conclude(self, logits: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray | None, dict[str, Any]]:
+        """Given the trained network, anything to add to each class's logit for good, and what to record of that."""
+        return None, {}
+
+    def draw(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        corners = self.corners[self.choose(count, random)]
         corners[:, 1:] += random.integers(self.play_px[corners[:, 0]] + 1)
         inputs, labels = self.crops.cut(corners, self.size_px)
         return inputs, labels[:, 0, 0] if self.whole else labels

@@ -10,14 +10,16 @@ import numpy as np
 
 from sarcover.core.errors import SettingError
 from sarcover.core.legend import Legend
-from sarcover.features.stack import FeatureStack, feature_names
+from sarcover.features.sensors import features_of
 from sarcover.io.atomic import PathLike, atomic
+from sarcover.labels.built_in import is_presence
 from sarcover.labels.zones import read_zones
 from sarcover.models import saved
 from sarcover.models.allowance import allowed
 from sarcover.models.domain import Conformed
 from sarcover.models.examples import Examples
 from sarcover.models.fitted import Fitted, fit
+from sarcover.models.fusion import Fusion
 from sarcover.models.lessons import Standardised
 from sarcover.models.network import Network, Trained, require_deep
 from sarcover.models.network_fitting import following
@@ -29,7 +31,7 @@ from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import read_scene
 from sarcover.units.pixels import Pixels, Units
 from sarcover.units.pooling import PooledSegments, PooledZones
-from sarcover.units.scored import Dominant, Scored
+from sarcover.units.scored import Dominant, Scored, Smooth
 
 
 @dataclass(repr=False)
@@ -96,40 +98,51 @@ class Model:
         """
         with allowed(self.max_minutes, checkpoints=checkpoints):
             self.check()
-            earlier, examples = self._earlier(), Examples.of(scenes, labels, force)
+            earlier, examples = self._earlier(), Examples.of(scenes, labels, force, self.recipe.features.sensors)
             if earlier:
                 examples = examples.with_bands(earlier.fitted.domain, force)
             self._fitted = fit(self.recipe, examples, self.seed, earlier.fitted if earlier else None)
         return self
 
-    def predict(self, scene: Any, force: bool = False, zones: Any = None) -> Prediction:
+    def predict(self, scene: Any, force: bool = False, zones: Any = None, smooth: bool = True) -> Prediction:
         """The scene's map, on its own grid. It is lazy: `write` or `to_numpy` does the work.
 
         A scene that is unlike the training data raises MismatchError, unless `force`. With `zones`, which are polygons
-        or a raster of ids, each zone gets one class from all its pixels.
+        or a raster of ids, each zone gets one class from all its pixels. Without `smooth`, a patch model's scores are
+        those of the class map's own patches.
         """
         fitted, conformed = self.fitted, self.conform(scene, force)
-        made_by = {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
+        made_by: dict[str, Any] = {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
         simulated = {"simulated": "true"} if "simulated" in conformed.scene.raster.tags else {}
-        return Prediction(
-            fitted, conformed, self._units(conformed, zones), {MODEL_TAG: json.dumps(made_by), **simulated}
-        )
+        patches = {}
+        if isinstance(learner := self.recipe.learner, Fusion):
+            made_by |= {"patch_px": learner.patch_px * conformed.factor, "cover": learner.cover}
+            patches = (
+                {"patch_m": f"{learner.patch_px * size_m:.1f}"}
+                if (size_m := conformed.working.grid.pixel_size_m)
+                else {}
+            )
+        tags = {MODEL_TAG: json.dumps(made_by), **simulated, **patches}
+        likelihood = isinstance(learner, Fusion) and is_presence(self.legend)
+        return Prediction(fitted, conformed, self._units(conformed, zones, smooth), tags, likelihood)
 
     def conform(self, scene: Any, force: bool = False) -> Conformed:
         """The scene with the model's bands and pixels. A training scene has them, unless a network was carried over."""
         domain = self.fitted.domain
         if not isinstance(scene, Conformed):
             return domain.conform(read_scene(scene), force)
-        return scene if scene.scene.raster.names == list(domain.bands) else domain.conform(scene.scene, force=True)
+        return scene if domain.fits(scene.scene) else domain.conform(scene.scene, force=True)
 
-    def _units(self, scene: Conformed, zones: Any) -> Units:
+    def _units(self, scene: Conformed, zones: Any, smooth: bool) -> Units:
         features, pooling, stack = self.recipe.features, self.recipe.pooling, self.inputs(scene.working)
         scorer: Any = self.fitted.scorer
+        likelihood = None
         if isinstance(trained := scorer, Trained):
+            likelihood = trained.settings.likelihood(trained, stack) if smooth else None
             stack, scorer = trained.settings.view(trained, stack, scene.working, features), Scored()
         # Whatever the scorer sets up at its first call is done now, or every worker would do it at once.
         scorer.classify(np.empty((len(stack.bands), 0), np.float32))
-        units: Units = Pixels(stack, scorer)
+        units: Units = Smooth(Pixels(stack, scorer), likelihood) if likelihood else Pixels(stack, scorer)
         if pooling.unit != "pixels":
             # Segment features already speak for the whole segment, so its pixels in the halo are not worth scoring.
             halo = "segments" not in features.features
@@ -141,7 +154,7 @@ class Model:
 
     def inputs(self, scene: Scene) -> Raster:
         """The features of a scene that has the model's bands and pixels, as its learner takes them."""
-        stack, learnt = FeatureStack(scene, self.recipe.features, self.fitted.grey_edges), self.fitted.scorer
+        stack, learnt = features_of(scene, self.recipe.features, self.fitted.frozen), self.fitted.scorer
         return Standardised(stack, learnt.scaling) if isinstance(learnt, Trained) else stack
 
     def _earlier(self) -> "Model | None":
@@ -174,9 +187,7 @@ class Model:
 
     @property
     def feature_names(self) -> list[str]:
-        return [
-            name for names in feature_names(self.recipe.features, self.fitted.domain.bands).values() for name in names
-        ]
+        return self.fitted.domain.feature_names(self.recipe.features)
 
     @property
     def fingerprint(self) -> str:
@@ -189,7 +200,7 @@ class Model:
         if self._fitted is None:
             return description
         return description | {
-            **self._fitted.domain.model_dump(mode="json", exclude={"levels_db"}),
+            **self._fitted.domain.describe(),
             "classes": self.legend.to_json()["classes"],
             "importance": dict(
                 zip(self.feature_names, self._fitted.importance.astype(float).round(4).tolist(), strict=True)
@@ -199,7 +210,9 @@ class Model:
 
     def __repr__(self) -> str:
         state = (
-            f"{len(self.legend)} classes from {', '.join(self._fitted.domain.bands)}" if self._fitted else "not fitted"
+            f"{len(self.legend)} classes from {', '.join(self._fitted.domain.describe()['bands'])}"
+            if self._fitted
+            else "not fitted"
         )
         return f"<Model {self.recipe.preset}: {state}>"
 

@@ -1,5 +1,6 @@
 """What all neural networks share, short of torch: their training settings, and their weights as plain arrays."""
 
+import os
 import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -9,10 +10,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from sarcover import engine
-from sarcover.core.errors import SettingError
+from sarcover.core.errors import LabelError, SettingError
 from sarcover.features.definition import Features
 from sarcover.models.learner import Learner
 from sarcover.models.lessons import Lessons
@@ -23,6 +24,7 @@ from sarcover.units.sampling import Sample
 
 AUGMENTATIONS = "flips", "turns", "gain", "speckle", "patches"
 WEIGHT_PREFIX = "net."
+SENTINEL1 = "torchgeo/resnet50_sentinel1_all_moco"
 EARLIER_FILE = " (an earlier file)"
 _LIBRARIES = "torch", "timm", "segmentation_models_pytorch", "cv2"
 
@@ -34,10 +36,15 @@ def require_deep(what: str, libraries: Sequence[str] = _LIBRARIES) -> None:
         )
 
 
+class TooFewUnitsError(LabelError):
+    """Fewer than two classes have a block or a patch to learn from."""
+
+
 class Course(NamedTuple):
     """The ground to learn from, all on the model's own pixels. Classes are the network's numbers, from 0.
 
-    `reach_px` is how far from a pixel another one can change its features.
+    `reach_px` is how far from a pixel another one can change its features. `sensors` gives each one's number of
+    features and, for a cube, the pixels that one of its own spans. `names` are the classes'.
     """
 
     inputs: Sequence[Raster]
@@ -47,6 +54,8 @@ class Course(NamedTuple):
     reach_px: int
     radar_band: str | None
     seed: int
+    sensors: Sequence[tuple[int, float | None]]
+    names: Sequence[str]
 
 
 class Network(Learner):
@@ -96,7 +105,7 @@ class Network(Learner):
 
     @abstractmethod
     def lessons(self, course: Course) -> tuple[Lessons, dict[str, Any]]:
-        """What to train on, and what to record of that."""
+        """What to train on, and any counts of each class to record."""
 
     @abstractmethod
     def view(self, trained: "Trained", inputs: Raster, scene: Scene, features: Features) -> Raster:
@@ -110,6 +119,10 @@ class Network(Learner):
     @property
     @abstractmethod
     def batch_size(self) -> int: ...
+
+    def likelihood(self, trained: "Trained", inputs: Raster) -> Raster | None:
+        """Probabilities to show in place of the view's, where that is coarse."""
+        return None
 
     def trainable(self, labels: Sequence[ClassMap]) -> Sequence[ClassMap]:
         """The labels that it can learn from."""
@@ -131,6 +144,37 @@ class Network(Learner):
     def without_paths(self) -> "Network":
         """As it is saved: a file by its name, which tells nothing of the machine, marked so that it is not opened."""
         return self.model_copy(update={"start": self.start and Path(self.start).name + EARLIER_FILE})
+
+
+class Encoded(Network):
+    """One with a timm `encoder`. Its `weights` are none, imagenet, sentinel1, a Hugging Face repository or a file."""
+
+    encoder: str = Field("resnet18", pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_]+)?$")
+    weights: str = "none"
+
+    @field_validator("weights", mode="before")
+    @classmethod
+    def _spelt(cls, value: Any) -> Any:
+        text = os.fspath(value) if isinstance(value, os.PathLike) else "none" if value in (None, False) else value
+        named = {"none": "none", "imagenet": "imagenet", "sentinel1": SENTINEL1}
+        return named.get(text.strip().lower().replace("-", ""), text) if isinstance(text, str) else text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_by_weights(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Weights that belong to one encoder bring it along."""
+        weights = str(cls._spelt(values.get("weights", "none")))
+        if weights.startswith("timm/") or weights == SENTINEL1:
+            return values | {"encoder": "resnet50" if weights == SENTINEL1 else weights[5:].partition(".")[0]}
+        return (
+            values | {"encoder": values["encoder"].removeprefix("tu-")}
+            if isinstance(values.get("encoder"), str)
+            else values
+        )
+
+    def without_paths(self) -> "Network":
+        local = {"weights": Path(self.weights).name + EARLIER_FILE} if Path(self.weights).expanduser().is_file() else {}
+        return super().without_paths().model_copy(update=local)
 
 
 @dataclass(frozen=True, eq=False)

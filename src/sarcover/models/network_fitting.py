@@ -8,13 +8,15 @@ import numpy as np
 
 from sarcover.core.errors import MismatchError, SettingError, listing
 from sarcover.core.notes import note
-from sarcover.features.stack import FeatureStack, feature_names
+from sarcover.features.sensors import Frozen, features_of
 from sarcover.models.allowance import allowed
 from sarcover.models.examples import Examples
 from sarcover.models.lessons import INPUT_LIMIT, Standardised
 from sarcover.models.network import Course, Network, Trained
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import NO_CLASS
+from sarcover.rasters.regridding import pixel_ratio
+from sarcover.sensors.joining import sensors_of
 from sarcover.units.sampling import draw
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ def fit_network(
     examples: Examples,
     present: np.ndarray,
     table: np.ndarray,
-    edges: np.ndarray,
+    frozen: Frozen,
     seed: int,
     earlier: "Fitted | None",
 ) -> tuple[Trained, np.ndarray, dict[str, Any]]:
@@ -51,7 +53,7 @@ def fit_network(
 
     network = recipe.learner
     assert isinstance(network, Network)
-    names = [name for part in feature_names(recipe.features, examples.domain.bands).values() for name in part]
+    names = examples.domain.feature_names(recipe.features)
     start = None
     if earlier and isinstance(earlier.scorer, Trained):
         scaling, start = earlier.scorer.scaling, (earlier.scorer, _shared_classes(earlier, examples, present))
@@ -65,7 +67,7 @@ def fit_network(
     numbers = np.full(len(examples.legend), NO_CLASS)
     numbers[present] = np.arange(len(present))
     labels = [layer.recoded(layer.legend, numbers.tolist()) for layer in examples.on_working_grids()]
-    inputs = [Standardised(FeatureStack(entry.working, recipe.features, edges), scaling) for entry in examples.scenes]
+    inputs = [Standardised(features_of(entry.working, recipe.features, frozen), scaling) for entry in examples.scenes]
     sample = draw(labels, recipe.sampling.samples, seed)
     course = Course(
         inputs,
@@ -75,6 +77,8 @@ def fit_network(
         recipe.features.texture_reach_px,
         examples.domain.radar_band,
         seed,
+        _sensors(recipe, examples),
+        [examples.legend.names[position] for position in present],
     )
     network = network.settled(course)
     lessons, record = network.lessons(course)
@@ -86,14 +90,23 @@ def fit_network(
         weights, importance, run = train(
             allowance, ground, network, lessons, names, scaling, class_weights, seed, start
         )
-    if "blocks" in record:
-        record["blocks"] = np.append(record["blocks"], 0)[numbers].tolist()
+    record = {key: np.append(counts, 0)[numbers].tolist() for key, counts in record.items()}
+    if run.get("threshold_chosen") is False:
+        note("The positives lie in too few places to hold any out, so the threshold is 0.5 and was not chosen.")
     if run["steps"] < FEW_STEPS and run["cut_short"]:
         note(
             f"The time allowed a network under {FEW_STEPS} steps, which is too few to learn much. Raise --max-minutes.",
             always=True,
         )
     return Trained(network.without_paths(), weights, scaling, len(present)), importance, {"training": run, **record}
+
+
+def _sensors(recipe: Recipe, examples: Examples) -> list[tuple[int, float | None]]:
+    scene, names = examples.scenes[0].working, examples.domain.names_by_sensor(recipe.features)
+    return [
+        (len(names[name]), pixel_ratio(sensor.grid, scene.grid) if sensor.kind == "hyperspectral" else None)
+        for name, sensor in sensors_of(scene).items()
+    ]
 
 
 def _check_scaling(table: np.ndarray, scaling: np.ndarray, names: list[str]) -> None:

@@ -24,10 +24,14 @@ NO_SCORE = 255
 class Prediction(ClassMap):
     """Every pixel that has a value in each band gets a class, unless the model is one that can be uncertain.
 
-    The units lie on the model's own pixel size. Where the scene is finer, each of theirs is painted on many.
+    The units lie on the model's own pixel size. Where the scene is finer, each of theirs is painted on many. With
+    `likelihood`, the scores are one band: that of the second class.
     """
 
-    def __init__(self, fitted: Fitted, scene: Conformed, units: Units, tags: Mapping[str, str]) -> None:
+    def __init__(
+        self, fitted: Fitted, scene: Conformed, units: Units, tags: Mapping[str, str], likelihood: bool = False
+    ) -> None:
+        self.shown = slice(1 if likelihood else 0, None)
         self.scene, self.factor, self.units, self.tags = scene.scene, scene.factor, units, tags
         self.grid, self.legend, self.name = self.scene.grid, fitted.legend, f"the map of {self.scene.name}"
         self.can_be_uncertain = isinstance(units, Dominant)
@@ -68,7 +72,7 @@ class Prediction(ClassMap):
         check_output(path, overwrite, SUFFIXES)
         check_output(scores_path, overwrite, cog.SUFFIXES, keep=[path])
         store = TileStore(self.grid.window, np.int16)
-        layout, read = self.scores.layout(tags), self.read_with_scores
+        layout, read = self.scores.layout(tags), self._read_with_shown
         if best:
             band = StoredBand("confidence", NO_SCORE, unit="%", tags={"quantity": "score"})
             layout, read = replace(layout, dtype=np.dtype(np.uint8), bands=[band]), self._read_with_best
@@ -77,6 +81,10 @@ class Prediction(ClassMap):
                 store.put(window, classes)
                 write(window, scores)
         return StoredMap(self, store).write(path, overwrite, tags)
+
+    def _read_with_shown(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        classes, scores = self.read_with_scores(window)
+        return classes, scores[self.shown]
 
     def _read_with_best(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         classes, scores = self.read_with_scores(window)
@@ -97,7 +105,9 @@ class Prediction(ClassMap):
 class _Scores(Raster):
     def __init__(self, prediction: Prediction) -> None:
         self.prediction, self.grid, self.tags = prediction, prediction.grid, prediction.tags
-        self.bands = tuple(Band(prediction.legend.names[position], "score") for position in prediction.positions[:-1])
+        self.bands = tuple(
+            Band(prediction.legend.names[position], "score") for position in prediction.positions[:-1][prediction.shown]
+        )
 
     def read(self, window: Window) -> np.ndarray:
-        return self.prediction.read_with_scores(window)[1]
+        return self.prediction.read_with_scores(window)[1][self.prediction.shown]

@@ -11,6 +11,8 @@ from sarcover.features.definition import Features
 from sarcover.io.atomic import PathLike
 from sarcover.io.tables import open_text
 from sarcover.models.block_cnn import BlockCnn
+from sarcover.models.examples import Examples
+from sarcover.models.fusion import Fusion
 from sarcover.models.gamma import Gamma
 from sarcover.models.learner import Learner
 from sarcover.models.tree_learners import Boosting, ExtraTrees, Forest
@@ -19,7 +21,7 @@ from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
 LEARNERS: dict[str, type[Learner]] = {
-    learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma, Unet, BlockCnn)
+    learner.kind: learner for learner in (ExtraTrees, Forest, Boosting, Gamma, Unet, BlockCnn, Fusion)
 }
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "default": (
@@ -45,6 +47,10 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
         },
     ),
     "block-cnn": ("block-cnn", {"features": "db", "speckle": "none"}),
+    **{
+        f"fusion-{stage}": ("fusion", {"features": "db", "speckle": "none", "fusion": stage})
+        for stage in ("early", "middle", "late")
+    },
 }
 PARTS = "features", "sampling", "pooling", "learner"
 # Settings that matter only with one of these feature groups, or with pooling.
@@ -69,6 +75,8 @@ _ALIASES = {
     "batch_size": "batch",
     "crop": "crop_px",
     "block": "block_px",
+    "patch": "patch_px",
+    "sensor": "sensors",
 }
 
 
@@ -142,14 +150,18 @@ class Recipe:
         return self.takes(key) and key not in self.learner.ignores and (needed is None or bool(needed & in_use))
 
     @property
+    def patch_px(self) -> int | None:
+        """The side of its patches, if it is judged on patches."""
+        return self.learner.patch_px if isinstance(self.learner, Fusion) else None
+
+    @property
     def leaks_by_segment(self) -> bool:
         """Whether a segment could carry what was learnt on one of its pixels to another."""
         return self.learner.memorises and self.uses("fineness")
 
-    @property
-    def gap_px(self) -> int:
-        """How far to keep training from test ground."""
-        return max(self.features.gap_px, self.learner.gap_px)
+    def gaps_px(self, examples: Examples) -> list[int]:
+        """How far to keep training from test ground, in each scene's own pixels."""
+        return examples.with_sensors(self.features.sensors).gaps_px(self.features, self.learner.gap_px)
 
 
 def _with(settings: Mapping[str, Any], *parts: Settings) -> list[Any]:

@@ -7,17 +7,17 @@ import numpy as np
 from sarcover.core.errors import InputError, SarcoverError
 from sarcover.core.legend import Legend
 from sarcover.features.definition import Features
-from sarcover.features.stack import feature_names
+from sarcover.features.sensors import Frozen
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.io.atomic import PathLike
-from sarcover.models.domain import Domain
 from sarcover.models.fitted import Fitted
 from sarcover.models.recipe import LEARNERS, PARTS, Recipe
+from sarcover.models.stack_domain import read_domain
 from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
 FORMAT, VERSION = "sarcover-model", 1
-_ARRAYS = "classes", "grey_edges", "importance", "histograms", "histogram_ranges"
+_ARRAYS = "classes", "importance", "histograms", "histogram_ranges"
 
 
 def save(path: PathLike, recipe: Recipe, seed: int, fitted: Fitted, overwrite: bool) -> None:
@@ -32,7 +32,9 @@ def save(path: PathLike, recipe: Recipe, seed: int, fitted: Fitted, overwrite: b
         "domain": fitted.domain.model_dump(),
         "record": fitted.record,
     }
-    write_archive(path, document, {name: getattr(fitted, name) for name in _ARRAYS} | fitted.scorer.arrays(), overwrite)
+    arrays = {name: getattr(fitted, name) for name in _ARRAYS} | {"grey_edges": fitted.frozen.edges}
+    arrays |= {f"components.{sensor}": axes for sensor, axes in fitted.frozen.components.items()}
+    write_archive(path, document, arrays | fitted.scorer.arrays(), overwrite)
 
 
 def load(path: PathLike) -> tuple[Recipe, int, Fitted]:
@@ -56,20 +58,27 @@ def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Rec
     kinds: list[Any] = [Features, Sampling, Pooling, LEARNERS[document["kind"]]]
     parts = [kind(**document[name]) for name, kind in zip(PARTS, kinds, strict=True)]
     recipe = Recipe(str(document["preset"]), *parts)
+    domain = read_domain(document["domain"])
+    cubes = {name: len(part.bands) for name, part in domain.parts.items() if part.kind == "hyperspectral"}
+    for part in domain.parts.values():
+        part.check()
     fitted = Fitted(
         legend=Legend.from_json(document["legend"]),
-        domain=Domain(**document["domain"]),
+        domain=domain,
+        frozen=Frozen(arrays["grey_edges"], {name: arrays[f"components.{name}"] for name in cubes}),
         scorer=recipe.learner.restore(arrays),
         record=dict(document["record"]),
         **{name: arrays[name] for name in _ARRAYS},
     )
-    bands, classes = len(fitted.domain.bands), len(fitted.classes)
-    features = sum(map(len, feature_names(recipe.features, fitted.domain.bands).values()))
+    bands, classes = sum(len(part.levels_db) for part in domain.parts.values()), len(fitted.classes)
+    features = len(domain.feature_names(recipe.features))
     fitted.scorer.check(features, classes)
     shapes = (
-        (fitted.grey_edges.shape, (bands, recipe.features.glcm_levels - 1)),
-        (np.shape(fitted.domain.levels_db), (bands, 101)),
-        (np.shape(fitted.domain.looks), (bands,)),
+        (fitted.frozen.edges.shape, (bands, recipe.features.glcm_levels - 1)),
+        *(
+            (fitted.frozen.components[name].shape, (1 + min(count, recipe.features.components), count))
+            for name, count in cubes.items()
+        ),
         (np.shape(fitted.record["labelled_pixels"]), (len(fitted.legend),)),
         (fitted.classes.shape, (classes,)),
         (fitted.importance.shape, (features,)),

@@ -1,25 +1,22 @@
 """The U-Net: trained on crops round the labels, and run on blended tiles."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from sarcover.core.errors import SettingError
 from sarcover.features.definition import Features
 from sarcover.models.lessons import HeldOut, Lessons
-from sarcover.models.network import EARLIER_FILE, Course, Network, Trained
+from sarcover.models.network import SENTINEL1, Course, Encoded, Trained
 from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
 from sarcover.units.crops import Crops
 from sarcover.units.sampling import draw
 from sarcover.units.tiles import BlendedTiles
 
-SENTINEL1 = "torchgeo/resnet50_sentinel1_all_moco"
-# What those weights were trained on: each feature's mean and deviation, in this order.
+# What the Sentinel-1 weights were trained on: each feature's mean and deviation, in this order.
 SENTINEL1_INPUTS = {"VV_db": (-12.59, 5.26), "VH_db": (-20.26, 5.91)}
 # A larger crop sees more, but learns a few labels by heart: each size, with the labelled pixels that it needs.
 CROPS_PX = {32: 0, 64: 3_000_000, 128: 100_000_000}
@@ -29,44 +26,22 @@ X_BAND_OVERLAP, OTHER_OVERLAP = 0.25, 0.5
 STEPS_PER_ROOT, LEAST_STEPS, MOST_STEPS = 3.5, 12, 100
 
 
-class Unet(Network):
+class Unet(Encoded):
     """`stages` of a timm `encoder`, and a decoder of `width` channels, doubled at each coarser stage.
 
-    `weights` is none, imagenet, sentinel1, a Hugging Face repository or a file. With `tile_px`, an epoch takes one crop
-    from each of the overlapping tiles of that size, as the urban study does. Predicted crops share `overlap` of a side.
+    With `tile_px`, an epoch takes one crop from each of the overlapping tiles of that size, as the urban study does.
+    Predicted crops share `overlap` of a side.
     """
 
     kind = "unet"
     shape = "encoder", "stages", "width", "crop_px"
 
-    encoder: str = Field("resnet18", pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_]+)?$")
-    weights: str = "none"
     stages: int | None = Field(None, ge=3, le=5)
     width: int = Field(16, ge=4, le=128)
     crop_px: int | None = Field(None, ge=32, le=512, multiple_of=32)
     tile_px: int | None = Field(None, ge=32, le=4096)
     overlap: float = Field(0.5, ge=0, le=0.75)
     augment: tuple[str, ...] = ("flips", "turns", "gain", "patches")
-
-    @field_validator("weights", mode="before")
-    @classmethod
-    def _spelt(cls, value: Any) -> Any:
-        text = os.fspath(value) if isinstance(value, os.PathLike) else "none" if value in (None, False) else value
-        named = {"none": "none", "imagenet": "imagenet", "sentinel1": SENTINEL1}
-        return named.get(text.strip().lower().replace("-", ""), text) if isinstance(text, str) else text
-
-    @model_validator(mode="before")
-    @classmethod
-    def _named_by_weights(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Weights that belong to one encoder bring it along."""
-        weights = str(cls._spelt(values.get("weights", "none")))
-        if weights.startswith("timm/") or weights == SENTINEL1:
-            return values | {"encoder": "resnet50" if weights == SENTINEL1 else weights[5:].partition(".")[0]}
-        return (
-            values | {"encoder": values["encoder"].removeprefix("tu-")}
-            if isinstance(values.get("encoder"), str)
-            else values
-        )
 
     @model_validator(mode="after")
     def _tile_holds_a_crop(self) -> "Unet":
@@ -130,10 +105,6 @@ class Unet(Network):
         return BlendedTiles(
             inputs, trained.runner.weighted, trained.classes, self.side_px, round(self.overlap * self.side_px)
         )
-
-    def without_paths(self) -> "Network":
-        local = {"weights": Path(self.weights).name + EARLIER_FILE} if Path(self.weights).expanduser().is_file() else {}
-        return super().without_paths().model_copy(update=local)
 
     def _tiles(self, course: Course, pixels: np.ndarray) -> np.ndarray:
         """The corners of the tiles that hold any label. The last of a row or column ends with the scene."""

@@ -14,13 +14,13 @@ from sarcover.rasters.raster import Raster
 class Resampled(Raster):
     """A raster on another grid. Where that shares its pixels, they are copied."""
 
-    def __init__(self, source: Raster, grid: Grid) -> None:
+    def __init__(self, source: Raster, grid: Grid, least_weight: float = 0.5) -> None:
         self.source, self.grid, self.bands, self.tags = source, grid, source.bands, source.tags
-        self._offset = source.grid.offset_of(grid)
+        self._offset, self.least_weight = source.grid.offset_of(grid), least_weight
 
     def read(self, window: Window) -> np.ndarray:
         if self._offset is None:
-            return bilinear(self.source, *self.grid.locate(window, self.source.grid))
+            return bilinear(self.source, *self.grid.locate(window, self.source.grid), self.least_weight)
         return self.source.read_padded(
             window._replace(row=window.row + self._offset.row, col=window.col + self._offset.col)
         )

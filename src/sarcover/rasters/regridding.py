@@ -19,11 +19,11 @@ def pixel_ratio(grid: Grid, other: Grid) -> float:
 
 
 def on_grid(source: Raster, grid: Grid) -> Raster:
-    """Interpolated, and averaged first where it is the finer."""
+    """Interpolated, and averaged first where it is the finer. It has a value wherever the nearest pixel does."""
     if source.grid == grid:
         return source
     factor = round(pixel_ratio(grid, source.grid))
-    return Resampled(Averaged(source, factor) if factor > 1 else source, grid)
+    return Resampled(Averaged(source, factor) if factor > 1 else source, grid, least_weight=0.2)
 
 
 class Repeated(Raster):
@@ -44,4 +44,6 @@ class Joined(Raster):
         self.bands = tuple(band for part in parts for band in part.bands)
 
     def read(self, window: Window) -> np.ndarray:
+        if len(self.parts) == 1:
+            return self.parts[0].read(window)
         return np.concatenate([part.read(window) for part in self.parts])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sarcover.core.errors import SettingError
+from sarcover.core.errors import InputError, SettingError
 from sarcover.io.atomic import PathLike
 from sarcover.rasters import views
 from sarcover.rasters.optical import Optical
@@ -26,6 +26,10 @@ class Stack(Scene):
 
     def __getitem__(self, name: str) -> Sensor:
         return self.sensors[name]
+
+    def require_pixels(self) -> None:
+        if self.is_empty:
+            raise InputError(f"No ground of {self.name} is seen by all of {', '.join(self.sensors)}. Check for clouds.")
 
     def picture(self, longest_px: int = views.PICTURE_PX) -> np.ndarray:
         first = next(iter(self.sensors.values()))

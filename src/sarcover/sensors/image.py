@@ -16,10 +16,13 @@ from sarcover.io.raster_file import open_stored
 from sarcover.io.stored import Stored
 from sarcover.radar.survey import measure, survey
 from sarcover.rasters.classmap import LEGEND_TAG
+from sarcover.rasters.optical import Optical
 from sarcover.rasters.raster import DERIVED, Band
 from sarcover.rasters.scene import Scene
 from sarcover.sensors import metadata
 from sarcover.sensors.border import Border, find_border
+from sarcover.sensors.joining import join
+from sarcover.sensors.optical.reading import is_optical, read_optical
 from sarcover.sensors.products.finding import refuse_product
 from sarcover.sensors.values import Power, Values, without_fill
 
@@ -59,12 +62,15 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
     The options are `units` (power, amplitude, db or picture), `looks`, `bands` (to choose, order or
     name them), `nodata` (a value, or "none") and `radar_band`. Each is otherwise read from the metadata or
     worked out, with a note. `grid` places a NumPy array. Pixels are read when they are needed.
+    A stack's JSON, and an image that says it is optical, are opened as a `Stack`.
     """
     given = SceneOptions(**options)
     if isinstance(source, Scene):
         if grid is not None or given != SceneOptions():
             raise SettingError(f"{source.name} is open already, so it takes no options. Give them with its file.")
         return source
+    if (stack := _read_stack(source, given, grid)) is not None:
+        return stack
     refuse_product(source)
     stored = open_stored(source, grid)
     if grid is not None and grid != stored.grid:
@@ -90,6 +96,22 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
     exported = units == "picture" and not given.units and stored.dtype.kind == "f"
     scene = measure(Power(values, "power" if exported else units, bands, border, tags), stored.name, units)
     return replace(scene, placed_by_points=stored.placed_by_points)
+
+
+def _read_stack(source: Any, given: SceneOptions, grid: Grid | None) -> Scene | None:
+    """An optical image alone is a stack of one sensor, unless the user gives it a radar's units."""
+    # Imported here, as a stack reads its radars through this module.
+    from sarcover.sensors.stacks import is_stack, read_stack
+
+    if is_stack(source):
+        if given != SceneOptions():
+            raise SettingError(f"{source} is a stack, which takes no options. Give them to `sarcover stack`.")
+        return read_stack(source)
+    if not isinstance(source, Optical):
+        if given.units or not is_optical(source):
+            return None
+        source = read_optical(source, bands=given.bands, nodata=given.nodata, grid=grid)
+    return join({source.kind: source}, source.name)
 
 
 def _refuse_other_data(stored: Stored) -> None:

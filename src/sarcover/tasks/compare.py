@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sarcover.assess.comparison import compare
+from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import write_comparison
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
@@ -27,6 +28,9 @@ def run(request: Compare) -> Outcome:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES)
     recipes = change_all([Recipe.named(name) for name in dict.fromkeys(request.presets)], request.settings)
     models = [Model(recipe, request.seed) for recipe in request.scheduled(recipes)]
+    request.check_scores(
+        recipes, [*request.scenes, *request.labels, request.validation.folds, request.validation.test_area]
+    )
     minutes = max(model.max_minutes or 0 for model in models) or None
     with collect_notes() as notes, checkpoints_of(request.report) as folder, allowed(minutes, checkpoints=folder):
         comparison = compare(
@@ -40,7 +44,10 @@ def run(request: Compare) -> Outcome:
             request.zones,
             **dict(request.validation),
         )
+        if request.scores:
+            reports = {label: run.report for label, run in zip(comparison.labels, comparison.runs, strict=True)}
+            write_patches(request.scores, reports, request.overwrite)
         if request.report:
             write_comparison(request.report, comparison, notes, request.record(request.report), request.overwrite)
-    written = f"\n\nWrote {request.report}." if request.report else ""
+    written = "".join(f"\n\nWrote {path}." for path in (request.report, request.scores) if path)
     return Outcome(comparison.to_json(), f"{comparison}{written}")

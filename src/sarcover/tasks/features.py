@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sarcover.features.definition import Features as FeatureSettings
-from sarcover.features.stack import compute_features
+from sarcover.features.sensors import compute_features
 from sarcover.io import cog
 from sarcover.io.atomic import check_output
 from sarcover.sensors.image import SceneOptions, read_scene

@@ -7,25 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from sarcover import engine
+from sarcover.assess import patch_output
 from sarcover.assess.validation import Validation
-from sarcover.core.errors import SarcoverError
+from sarcover.core.errors import SarcoverError, SettingError
 from sarcover.core.notes import note
+from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
 from sarcover.models.recipe import Recipe, change_all
 from sarcover.preparation.options import Preparation
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions
 from sarcover.tasks.opening import open_scene
-from sarcover.tasks.request import Input, Request
+from sarcover.tasks.request import Input, Request, SceneInput
 
 # The ground round labels that their features can draw on.
 CONTEXT_M = 500.0
 
 
 class Learning(Request):
-    scenes: tuple[Input, ...]
+    """`scores` is where to write the out-of-fold patches."""
+
+    scenes: tuple[SceneInput, ...]
     labels: tuple[Input, ...]
     report: Path | None = None
+    scores: Path | None = None
     settings: dict[str, Any] = {}  # noqa: RUF012
     patch_px: int | None = None
     epochs: int | None = None
@@ -48,8 +53,22 @@ class Learning(Request):
                 note("--max-minutes bounds only networks and the search of --tune, so it has no effect here.")
             return list(recipes)
         if self.patch_px is not None:
-            given |= {key: self.patch_px for key in ("crop_px", "block_px") if any(own.takes(key) for own in recipes)}
+            given |= {
+                key: self.patch_px
+                for key in ("crop_px", "block_px", "patch_px")
+                if any(own.takes(key) for own in recipes)
+            }
         return change_all(recipes, given)
+
+    def check_scores(self, recipes: Sequence[Recipe], keep: Sequence[Any]) -> None:
+        if self.scores:
+            check_output(self.scores, self.overwrite, patch_output.SUFFIXES, keep)
+            untested = self.validation.skips_folds and self.validation.test_area is None
+            if untested or not any(recipe.patch_px for recipe in recipes):
+                raise SettingError(
+                    "Here --scores writes out-of-fold patches, so it needs a fusion preset and folds. For a map of "
+                    "scores, give it to `sarcover predict`."
+                )
 
     def read_scenes(self, output: Path | None) -> list[Scene]:
         """Of a product with no area given, only the ground round its labels is prepared."""

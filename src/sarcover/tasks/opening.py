@@ -11,11 +11,11 @@ from sarcover.preparation.options import Preparation
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.image import SceneOptions, read_scene
 from sarcover.sensors.products.finding import find_product
-from sarcover.tasks.request import Input
+from sarcover.tasks.request import SceneInput
 
 
 def open_scene(
-    path: Input,
+    path: SceneInput,
     given: SceneOptions,
     preparation: Preparation,
     output: Path | None,

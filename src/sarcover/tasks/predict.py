@@ -15,14 +15,14 @@ from sarcover.rasters.classmap import SUFFIXES
 from sarcover.sensors.image import SceneOptions
 from sarcover.tasks.labels import describe_classes
 from sarcover.tasks.opening import open_scene, with_defaults
-from sarcover.tasks.request import Input, Outcome, Request
+from sarcover.tasks.request import Outcome, Request, SceneInput
 
 
 class Predict(Request):
     """With `best_score`, the scores are one small band: that of each pixel's own class, in per cent."""
 
     model: Path
-    scene: Input
+    scene: SceneInput
     output: Path
     scores: Path | None = None
     best_score: bool = False

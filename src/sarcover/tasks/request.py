@@ -9,11 +9,13 @@ from pydantic import InstanceOf
 
 from sarcover.core.settings import Settings
 from sarcover.io.stored import Stored
+from sarcover.rasters.scene import Scene
 
 REQUEST_TAG = "sarcover_request"
 REPORT_SUFFIXES = ".html", ".htm"
 # A file, or a raster that is open already, as a workspace's are, under their users' names and placements.
 Input = Path | InstanceOf[Stored]
+SceneInput = Input | InstanceOf[Scene]
 
 
 class Outcome(NamedTuple):
@@ -41,7 +43,7 @@ class Request(Settings):
                 return {key: own for key, entry in value.items() if (own := plain(entry)) not in ({}, [], None)}
             if isinstance(value, list | tuple):
                 return [plain(entry) for entry in value]
-            if isinstance(value, Stored):
+            if isinstance(value, Stored | Scene):
                 return value.name
             if isinstance(value, Path):
                 same_drive = value.resolve().drive == beside.resolve().drive

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sarcover import engine
+from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_report
 from sarcover.assess.tuning import tune
 from sarcover.assess.validation import validate
@@ -37,19 +38,27 @@ class Train(Learning):
 
 def run(request: Train) -> Outcome:
     validation = request.validation
-    inputs = [*request.scenes, *request.labels, request.recipe, validation.test_area, request.label_options.legend]
+    inputs = [
+        *request.scenes,
+        *request.labels,
+        request.recipe,
+        validation.test_area,
+        validation.folds,
+        request.label_options.legend,
+    ]
     inputs += [*request.preparation.inputs, request.start]
     check_output(request.output, request.overwrite, keep=inputs)
     if request.report:
         check_output(request.report, request.overwrite, REPORT_SUFFIXES, keep=[*inputs, request.output])
     model = _unfitted(request)
+    request.check_scores([model.recipe], [*inputs, request.output])
     with (
         collect_notes() as notes,
         checkpoints_of(request.output if model.is_network else None) as folder,
         allowed(model.max_minutes, checkpoints=folder) as allowance,
     ):
         model.check()
-        examples, everything = _examples(request, request.read_scenes(request.output))
+        examples, everything = _examples(request, request.read_scenes(request.output), model.recipe.features.sensors)
         accuracy, minutes = None, validation.tune_minutes
         if validation.test_area is not None:
             # The area stays unseen, so that the saved model is the very one that was tested.
@@ -60,9 +69,9 @@ def run(request: Train) -> Outcome:
             accuracy, tested = validate(model, examples, split, minutes)
             model = tested or model.fit(examples.where(partial(split.training, 0)))
         else:
-            if validation.folds and everything is not examples and np.count_nonzero(examples.counts()) < 2:
+            if not validation.skips_folds and everything is not examples and np.count_nonzero(examples.counts()) < 2:
                 note("The accuracy was not measured: two classes need labels that are not accepted predictions.")
-            elif validation.folds:
+            elif not validation.skips_folds:
                 split = validation.split_for(model, examples)
                 minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1
                 accuracy, _ = validate(model, examples, split, minutes)
@@ -70,6 +79,8 @@ def run(request: Train) -> Outcome:
             with engine.stage("Final model"):
                 model = (tune(model, examples, minutes=minutes) if minutes else model).fit(everything)
         model.save(request.output, request.overwrite)
+        if request.scores and accuracy:
+            write_patches(request.scores, {model.recipe.preset: accuracy}, request.overwrite)
         if request.report:
             panels = [
                 Panel(entry.scene, layer, model.predict(entry))
@@ -86,24 +97,24 @@ def run(request: Train) -> Outcome:
         "model": model.describe(),
         **(accuracy.to_json() if accuracy else {}),
     }
-    written = " and ".join(str(path) for path in (request.output, request.report) if path)
+    written = " and ".join(str(path) for path in (request.output, request.report, accuracy and request.scores) if path)
     return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\n{_training_text(model)}Wrote {written}.")
 
 
-def _examples(request: Train, scenes: list[Scene]) -> tuple[Examples, Examples]:
+def _examples(request: Train, scenes: list[Scene], sensors: tuple[str, ...]) -> tuple[Examples, Examples]:
     """The labels to test with, and those with the accepted predictions too, for the final model.
 
     A prediction was drawn from all the labels, so in a fold's training ground it would give away the test ground.
     """
     options = dict(request.label_options)
     labels = read_labels(request.labels, scenes, **options | {"predicted": False})
-    examples = Examples.of(scenes, labels, request.force)
+    examples = Examples.of(scenes, labels, request.force, sensors)
     if not any(layer.omits_predictions for layer in labels) or request.validation.test_area is not None:
         return examples, examples
     note("Only the final model learns from the accepted predictions. The accuracy is that of models without them.")
     with without_notes():
         return examples, Examples.of(
-            scenes, read_labels(request.labels, scenes, **options | {"predicted": True}), request.force
+            scenes, read_labels(request.labels, scenes, **options | {"predicted": True}), request.force, sensors
         )
 
 
@@ -113,9 +124,10 @@ def _training_text(model: Model) -> str:
     early = ", and stopped early" if run["stopped_early"] else ""
     length = f"{run['history'][-1]['epoch']} epochs ({run['steps']:,} steps)"
     text = f"The network trained for {length} on the {run['device'].upper()}{early}.\n"
-    if blocks := model.fitted.record.get("blocks"):
-        each = ", ".join(f"{name} {count:,}" for name, count in zip(model.legend.names, blocks, strict=True))
-        text += f"Pure blocks: {each}.\n"
+    for key, title in ("blocks", "Pure blocks"), ("patches", "Patches"):
+        if counts := model.fitted.record.get(key):
+            each = ", ".join(f"{name} {count:,}" for name, count in zip(model.legend.names, counts, strict=True))
+            text += f"{title}: {each}.\n"
     return text
 
 

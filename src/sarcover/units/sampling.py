@@ -48,13 +48,9 @@ class Sample:
     def classes(self) -> np.ndarray:
         return self.pixels[:, 3]
 
-    def table(self, sources: Sequence[Raster], factors: Sequence[int], step: str) -> np.ndarray:
-        """The pixels' values, as (band, pixel), in rasters that are `factors` times coarser than the scenes.
-
-        Only the blocks that hold any are read.
-        """
-        scenes = self.pixels[:, 0]
-        places = self.pixels[:, 1:3] // np.array(factors)[scenes, None]
+    def table(self, sources: Sequence[Raster], step: str) -> np.ndarray:
+        """The pixels' values, as (band, pixel), in each scene's raster. Only the blocks that hold any are read."""
+        scenes, places = self.pixels[:, 0], self.pixels[:, 1:3]
         blocks = np.column_stack([scenes, places // engine.current().block_px])
         order = np.lexsort(blocks.T[::-1])
         groups = np.split(order, np.flatnonzero(np.diff(blocks[order], axis=0).any(axis=1)) + 1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import NO_CLASS
+from sarcover.rasters.raster import Raster
 from sarcover.units.pixels import Units
 from sarcover.units.pooling import winners
 
@@ -39,3 +40,18 @@ class Dominant:
     def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         classes, scores = self.units.scores(window)
         return np.where(scores.max(axis=0) > self.least_score + 1e-6, classes, NO_CLASS), scores
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """The classes of coarse units, with the scores of a raster that is finer."""
+
+    units: Units
+    likelihood: Raster
+
+    def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
+        return self.units.classes(window, wanted)
+
+    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        classes = self.classes(window)
+        return classes, np.where(classes == NO_CLASS, np.float32(np.nan), self.likelihood.read(window))

@@ -54,7 +54,8 @@ class BlendedTiles(Raster):
                     shared = rim[:, : core.height, : core.width]
                     total[:, : shared.shape[1], : shared.shape[2]] += shared
             inner = part.within(core)
-            weight = np.where(valid[inner], sum(total[:, *inner]), np.float32(np.nan))
+            weight = np.asarray(sum(total[:, *inner]))
+            weight[~valid[inner] | (weight == 0)] = np.nan
             np.divide(total[:, *inner], weight, out=result[:, *part.within(window)])
         return result
 

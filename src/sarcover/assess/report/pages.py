@@ -7,6 +7,8 @@ import numpy as np
 
 from sarcover.assess.accuracy import CLASS_MEASURES, Report
 from sarcover.assess.comparison import HEADLINES, Comparison
+from sarcover.assess.detection import MEASURES, verdict_text
+from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
 from sarcover.assess.report.rendering import PICTURE_PX, render
 from sarcover.assess.summary import summarize
@@ -16,11 +18,20 @@ from sarcover.io.atomic import PathLike, write_text
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.views import png_address
+from sarcover.rasters.stack import Stack
+from sarcover.rasters.views import LIKELIHOOD_RAMP, png_address
 
 MOST_PANELS = 6
 MOST_MATRIX_CLASSES = 40
-_SHARED = {"class_measures": CLASS_MEASURES, "headlines": HEADLINES, "most_matrix_classes": MOST_MATRIX_CLASSES}
+_SHARED = {
+    "class_measures": CLASS_MEASURES,
+    "headlines": HEADLINES,
+    "most_matrix_classes": MOST_MATRIX_CLASSES,
+    "detections": detections,
+    "detection_measures": MEASURES,
+    "verdict_text": verdict_text,
+    "ramp": LIKELIHOOD_RAMP,
+}
 
 
 class Panel(NamedTuple):
@@ -52,14 +63,11 @@ def write_report(
             areas.append(summarize(classes).zones[0]["classes"])
         labelled += labels.counts() if labels else 0
         if number < MOST_PANELS:
-            shown = {"Scene": scene, "Labels": labels, "Map": classes}
             pictures.append(
                 {
                     "name": scene.name if scene else classes.name,
                     "grid": classes.grid,
-                    "images": {
-                        title: png_address(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer
-                    },
+                    "images": _pictures(scene, Labels=labels, Map=classes),
                 }
             )
     in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
@@ -106,13 +114,11 @@ def write_comparison(
     for run in comparison.runs:
         by_legend.setdefault(run.report.legend, []).append(run)
     page = render(
-        "comparison.html",
+        "configurations.html" if comparison.verdicts else "comparison.html",
         any(run.model.is_network for run in comparison.runs),
         comparison=comparison,
-        scenes={
-            name: {"Scene": png_address(scene.picture(PICTURE_PX)), "Labels": png_address(labels.picture(PICTURE_PX))}
-            for name, (scene, labels) in firsts.items()
-        },
+        labels=comparison.labels,
+        scenes={name: _pictures(scene, Labels=labels) for name, (scene, labels) in firsts.items()},
         legend=next(iter(firsts.values()))[1].legend,
         by_legend=by_legend,
         best={
@@ -128,6 +134,12 @@ def write_comparison(
         **_SHARED,
     )
     write_text(path, page, overwrite)
+
+
+def _pictures(scene: Scene | None, **maps: ClassMap | None) -> dict[str, str]:
+    """A stack is shown sensor by sensor."""
+    shown = {**(scene.sensors if isinstance(scene, Stack) else {"Scene": scene}), **maps}
+    return {title: png_address(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer}
 
 
 def _shares(amounts: np.ndarray) -> list[float]:

@@ -1,6 +1,7 @@
 """The network that settings describe."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import torch
@@ -8,7 +9,9 @@ from torch import nn
 
 from sarcover.core.errors import InputError
 from sarcover.models.block_cnn import BlockCnn
+from sarcover.models.fusion import Fusion
 from sarcover.models.nets.definitions import small_vgg, unet
+from sarcover.models.nets.fusing import Fused, resnet
 from sarcover.models.network import Network
 from sarcover.models.unet import Unet
 
@@ -17,6 +20,14 @@ def build(settings: Network, features: int, classes: int) -> nn.Module:
     """With random weights."""
     if isinstance(settings, BlockCnn):
         return small_vgg(features, classes, settings.block_px)
+    if isinstance(settings, Fusion):
+        branches = settings.branches or [(features, 0)]
+        if sum(count for count, _ in branches) != features:
+            raise InputError(
+                "The model is damaged: its sensors do not fit its features. Copy it again, or train it again."
+            )
+        encoder = partial(resnet, settings.encoder, settings.patch_px)
+        return Fused(settings.fusion, branches, classes, settings.patch_px, encoder)
     assert isinstance(settings, Unet)
     return unet(features, classes, settings.encoder, settings.stage_count, settings.width, settings.side_px)
 

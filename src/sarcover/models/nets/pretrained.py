@@ -14,27 +14,41 @@ from safetensors import SafetensorError
 from torch import nn
 
 from sarcover.core.errors import InputError, SettingError
+from sarcover.models.fusion import Fusion
 from sarcover.models.nets.architectures import head_of
-from sarcover.models.unet import SENTINEL1, Unet
+from sarcover.models.nets.fusing import Fused
+from sarcover.models.network import SENTINEL1, Encoded
 
 _FILES = {SENTINEL1: "resnet50_sentinel1_all_moco-906e4356.pth"}
 _WRAPPERS = r"^((module|backbone|encoder_q|encoder|model)\.)+"
 _REMEDY = "Give --set weights=FILE for a copy on this machine, or --set weights=none to start from random weights."
 
 
-def load_encoder(network: nn.Module, settings: Unet) -> None:
-    """Every layer of the encoder gets its weights, or none does. The first is spread over any number of features."""
-    encoder = network.get_submodule("encoder.model")
+def load_encoder(network: nn.Module, settings: Encoded) -> None:
+    """Every layer of each encoder gets its weights, or none does."""
     # timm renames some layers when it takes an encoder's stages apart.
     found = {
         re.sub(_WRAPPERS, "", name).replace(".", "_"): tensor for name, tensor in _read(weights_file(settings)).items()
     }
+    for encoder in network.pretrainable() if isinstance(network, Fused) else [network.get_submodule("encoder.model")]:
+        _load(encoder, found, settings)
+
+
+def _load(encoder: nn.Module, found: Mapping[str, torch.Tensor], settings: Encoded) -> None:
+    """The first layer is spread over any number of features. One without its outer taps takes the middle one."""
     wanted = encoder.state_dict()
     first = next(name for name, tensor in wanted.items() if tensor.ndim == 4)
     for name, own in wanted.items():
         tensor = found.get(name.replace(".", "_"), own if name.endswith("num_batches_tracked") else None)
         if tensor is not None and name == first and tensor.ndim == 4 and tensor.shape[1] != own.shape[1]:
             tensor = tensor.float().sum(1, keepdim=True).repeat(1, own.shape[1], 1, 1) / own.shape[1]
+        if (
+            tensor is not None
+            and tensor.shape[2:] == (3, 3)
+            and own.shape[2:] == (1, 1)
+            and isinstance(settings, Fusion)
+        ):
+            tensor = tensor[:, :, 1:2, 1:2]
         if tensor is None or tensor.shape != own.shape:
             raise SettingError(
                 f"The weights {settings.weights} do not fit the encoder {settings.encoder}: {name} is "
@@ -56,7 +70,7 @@ def load_earlier(network: nn.Module, weights: Mapping[str, np.ndarray], classes:
             own.copy_(earlier.reshape(own.shape))
 
 
-def weights_file(settings: Unet) -> Path:
+def weights_file(settings: Encoded) -> Path:
     """The user's file, or a download, which the Hugging Face client caches."""
     if (path := Path(settings.weights).expanduser()).is_file():
         return path

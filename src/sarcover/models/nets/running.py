@@ -27,6 +27,10 @@ class Runner:
             logits = self._logits(tiles).to(torch.float32, memory_format=torch.contiguous_format)
             return logits.softmax(1).mul_(torch.from_numpy(weights).to(self.device)).cpu().numpy()
 
+    def probabilities(self, patches: np.ndarray) -> np.ndarray:
+        with torch.inference_mode(), hardware.memory_explained():
+            return self._logits(patches).float().softmax(1).cpu().numpy()
+
     def classify(self, blocks: np.ndarray) -> np.ndarray:
         with torch.inference_mode(), hardware.memory_explained():
             return self._logits(blocks).argmax(1).cpu().numpy()

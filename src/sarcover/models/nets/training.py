@@ -1,6 +1,7 @@
 """From a course to a trained network."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import torch
 
 from sarcover import engine
 from sarcover.models.allowance import Allowance
+from sarcover.models.fusion import Fusion
 from sarcover.models.lessons import Lessons
 from sarcover.models.nets import hardware, pretrained
-from sarcover.models.nets.architectures import build
+from sarcover.models.nets.architectures import build, head_of
 from sarcover.models.nets.augmentation import Augmentation
 from sarcover.models.nets.loop import Trainer
-from sarcover.models.network import Network, Trained
-from sarcover.models.unet import Unet
+from sarcover.models.network import Encoded, Network, Trained
 
 # A network to start from, and its number for each of the new classes that it knows.
 Earlier = tuple[Trained, Mapping[int, int]]
@@ -24,7 +25,7 @@ def check(settings: Network) -> None:
     """Refuse now a device, an encoder or weights that would be refused once the features were ready."""
     hardware.device()
     with torch.random.fork_rng(devices=[]):
-        _initial(settings, 1, 2, None)
+        _initial(settings.model_copy(update={"branches": ()} if isinstance(settings, Fusion) else {}), 1, 2, None)
 
 
 def trainer(
@@ -66,17 +67,26 @@ def train(
         own = trainer(*arguments)
         record = own.run(allowance, ground)
         importance = own.importance()
+        offsets, conclusion = own.lessons.conclude(partial(_logits, own))
+        if offsets is not None:
+            own.network.get_parameter(head_of(own.network) + ".bias").data += torch.tensor(offsets, device=own.device)
     return (
         {name: tensor.cpu().contiguous().numpy() for name, tensor in own.network.state_dict().items()},
         importance,
-        record,
+        record | conclusion,
     )
+
+
+@torch.no_grad()
+def _logits(own: Trainer, inputs: np.ndarray) -> np.ndarray:
+    own.network.eval()
+    return own._logits(torch.from_numpy(inputs).to(own.device).float().nan_to_num().permute(0, 3, 1, 2)).cpu().numpy()
 
 
 def _initial(settings: Network, features: int, classes: int, earlier: Earlier | None) -> torch.nn.Module:
     network = build(settings, features, classes)
     if earlier:
         pretrained.load_earlier(network, earlier[0].weights, earlier[1])
-    elif isinstance(settings, Unet) and settings.weights != "none" and not settings.start:
+    elif isinstance(settings, Encoded) and settings.weights != "none" and not settings.start:
         pretrained.load_encoder(network, settings)
     return network

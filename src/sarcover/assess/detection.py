@@ -1,0 +1,152 @@
+"""How well patches of presence were found, and how sure those figures are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sarcover.assess import bootstrap, ranking
+from sarcover.assess.patches import PatchTable
+from sarcover.core.text import figure, text_table
+
+MEASURES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auroc": "AUROC",
+    "accuracy": "Accuracy",
+    "average_precision": "Average precision",
+}
+# A block of the bootstrap is at least this many patches a side, and larger where there would be more than the most.
+BLOCK_PATCHES, MOST_BLOCKS = 4, 400
+# Positives in fewer blocks than this cannot say how much they vary.
+LEAST_BLOCKS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """`fold_names` has one for each fold. Areas are in hectares if `in_hectares`, and otherwise in pixels."""
+
+    table: PatchTable
+    fold_names: Sequence[str]
+    in_hectares: bool
+
+    @cached_property
+    def _resampled(self) -> tuple[dict[str, np.ndarray], bool]:
+        (figures,), enough = _resample([self.table.tested])
+        return figures, enough
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        return {name: _known(values[0]) for name, values in self._resampled[0].items()}
+
+    @property
+    def intervals(self) -> dict[str, bootstrap.Interval | None]:
+        figures, enough = self._resampled
+        return {name: bootstrap.interval(values) if enough else None for name, values in figures.items()}
+
+    @property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.table.tested.reference == 1))
+
+    @property
+    def flagged(self) -> float:
+        """The area mapped as present, tested or not."""
+        return float(self.table.areas[self.table.mapped == 1].sum())
+
+    @property
+    def folds(self) -> list[dict[str, Any]]:
+        rows = []
+        for number, name in enumerate(self.fold_names):
+            own = self.table.tested[self.table.tested.folds == number]
+            figures = _measure(own, np.zeros(len(own), int), np.ones((1, 1)))
+            counts = {"patches": len(own), "positives": int(np.count_nonzero(own.reference == 1))}
+            rows.append({"fold": name, **counts, **{key: _known(values[0]) for key, values in figures.items()}})
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.figures,
+            "intervals": self.intervals,
+            "patches": len(self.table.tested),
+            "positives": self.positives,
+            "flagged_ha" if self.in_hectares else "flagged_pixels": round(self.flagged, 3),
+            "folds": self.folds,
+        }
+
+    def spelt(self, name: str) -> str:
+        ends = self.intervals[name]
+        return figure(self.figures[name]) + (f" ({ends[0]:.2f} to {ends[1]:.2f})" if ends else "")
+
+    def fold_text(self, measures: Sequence[str] = ()) -> str:
+        rows = [
+            [row["fold"], f"{row['patches']:,}", row["positives"], *(figure(row[name]) for name in measures)]
+            for row in self.folds
+        ]
+        return text_table(["Fold", "Patches", "Positives", *(MEASURES[name] for name in measures)], rows)
+
+    def __repr__(self) -> str:
+        rows = [[title, self.spelt(name)] for name, title in MEASURES.items() if self.figures[name] is not None]
+        table = text_table(
+            [f"Of {self.positives:,} positives in {len(self.table.tested):,} patches", "(95% interval)"], rows
+        )
+        return table + (f"\n\n{self.fold_text(['precision', 'recall', 'f1'])}" if len(self.fold_names) > 1 else "")
+
+
+def against_best(detections: Sequence[Detection]) -> list[dict[str, Any] | None]:
+    """For each run on one scene but the best: how far its F1 is below that, and whether that is within noise."""
+    figures, enough = _resample([own.table.tested for own in detections])
+    f1 = np.array([own["f1"] for own in figures])
+    if np.isnan(f1[:, 0]).any():
+        return [{"f1_gap": None, "margin": None, "within_noise": True}] * len(f1)
+    best = int(f1[:, 0].argmax())
+    gaps, margins = (f1[best, 0] - f1[:, 0]).tolist(), bootstrap.margins(f1)[best].tolist()
+    return [
+        None
+        if number == best
+        else {"f1_gap": gap, "margin": margin if enough else None, "within_noise": not enough or gap <= margin}
+        for number, (gap, margin) in enumerate(zip(gaps, margins, strict=True))
+    ]
+
+
+def verdict_text(verdict: dict[str, Any] | None) -> str:
+    return "best" if verdict is None else "within noise" if verdict["within_noise"] else "clearly lower"
+
+
+def _resample(tables: Sequence[PatchTable]) -> tuple[list[dict[str, np.ndarray]], bool]:
+    """Each table's figures in the same resamples of ground, and whether the positives are in enough blocks for that."""
+    every = PatchTable.joined(tables)
+    side = int(every.places[:, 3].max(initial=1))
+    side *= max(BLOCK_PATCHES, int(np.ceil(np.sqrt(max(map(len, tables)) / MOST_BLOCKS))))
+    blocks = np.unique(every.places[:, :3] // [1, side, side], axis=0, return_inverse=True)[1]
+    weights = bootstrap.resampled(blocks.max(initial=0) + 1)
+    parts = np.split(blocks, np.cumsum([len(table) for table in tables])[:-1])
+    figures = [_measure(table, own, weights) for table, own in zip(tables, parts, strict=True)]
+    return figures, len(np.unique(blocks[every.reference == 1])) >= LEAST_BLOCKS
+
+
+def _measure(table: PatchTable, blocks: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Each figure for each row of `weights`, which count the blocks."""
+
+    def weighed(groups: np.ndarray, count: int, chosen: Any = True) -> np.ndarray:
+        sums = np.zeros((weights.shape[1], count))
+        np.add.at(sums, (blocks, groups), chosen)
+        return weights @ sums
+
+    positive, ranked = table.reference == 1, [np.full(len(weights), np.nan)] * 2
+    rejected, false, missed, found = weighed(2 * positive + (table.mapped == 1), 4).T
+    if len(table) and not np.isnan(table.scores).any():
+        level = ranking.levels(table.scores, positive)
+        counts = [weighed(level, level.max() + 1, side) for side in (positive, ~positive)]
+        ranked = [ranking.roc_area(*counts), ranking.average_precision(*counts)]
+    with np.errstate(invalid="ignore"):
+        recall = found / (found + missed)
+        f1 = np.where(np.isnan(recall), np.nan, 2 * found / (2 * found + false + missed))
+        accuracy = (found + rejected) / (found + rejected + false + missed)
+        return dict(zip(MEASURES, (found / (found + false), recall, f1, ranked[0], accuracy, ranked[1]), strict=True))
+
+
+def _known(value: Any) -> float | None:
+    return None if np.isnan(value) else float(value)
