@@ -34,6 +34,8 @@ class Files:
         # A Sentinel-2 product keeps its metadata above its granule, and its mask in another folder.
         granule = next((above for above in root.parents[:3] if above.name == "GRANULE"), None)
         root = granule.parent if granule else root
+        if any(path.name.startswith("MTD_MSIL") for path in paths):
+            return cls(Package(root), [])
         folders = {root, *(path.parent for path in paths), *(granule.glob("*/IMG_DATA/R*m") if granule else ())}
         beside = (entry for folder in folders for entry in folder.iterdir() if _BESIDE.search(entry.name))
         names = [path.relative_to(root).as_posix() for path in (*paths, *filter(Path.is_file, beside))]
