@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from sarcover.core.errors import InputError, OutputError, SettingError
 from sarcover.core.notes import note
@@ -116,13 +116,13 @@ def open_member(
 
 
 def _kind(name: str, given: Any, sources: Sequence[Any]) -> tuple[Kind | None, str]:
-    kind = _SYNONYMS.get(any_case(given), any_case(given))
+    kind: Any = _SYNONYMS.get(any_case(given), any_case(given))
     if kind is not None and kind not in get_args(Kind):
         raise SettingError(f"The kind of {name} cannot be {given!r}. Choose sar, optical or hyperspectral.")
     if isinstance(source := sources[0], Scene | Optical):
         if kind not in (None, source.kind):
             raise SettingError(f"{name} is open already as {source.kind}, so it cannot be {kind}.")
-        return source.kind, ""
+        return cast(Kind, source.kind), ""
     if kind:
         return kind, ""
     found = [find_kind(name, source) for source in sources if not isinstance(source, Scene | Optical)]

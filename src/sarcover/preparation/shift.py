@@ -100,7 +100,7 @@ def _settled(reference: Raster, moving: Raster, grid: Grid, factor: int, peak: _
     """The match for a clear peak on pixels `factor` times the grid's, refined on its own where that is more exact."""
     shift_m, error_px = _in_metres(peak.offset_px * factor, grid, moving.grid), peak.error_px * factor
     if factor > 1:
-        rest = _find(reference, placed(moving, moved(moving.grid, tuple(shift_m))), grid, factor + 1)
+        rest = _find(reference, placed(moving, moved(moving.grid, (shift_m[0], shift_m[1]))), grid, factor + 1)
         if rest is not None and rest.error_px < min(SHARP_PX, 1.5 * error_px):
             shift_m, error_px = shift_m + _in_metres(rest.offset_px, grid, moving.grid), rest.error_px
     east, north = (round(float(part), 2) + 0.0 for part in shift_m)
@@ -179,7 +179,8 @@ def _sample(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> lis
         round_it = window.grow(reach_px)._replace(row=window.row, col=window.col)
         return _logarithm(values, reference), _logarithm(theirs.read(round_it), moving)
 
-    pairs, pixels = [], 0
+    pairs: list[tuple[np.ndarray, np.ndarray]] = []
+    pixels = 0
     while queue and pixels < 0.5 * WINDOWS * side_px**2 and len(pairs) < 3 * WINDOWS:
         for pair in filter(None, engine.run(read, sorted(queue[:WINDOWS]), "Matching")):
             if valid := int(np.count_nonzero(~np.isnan(pair[0][0] + _inner(pair[1], reach_px)[0]))):

@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from sarcover import engine
 from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note, without_notes
+from sarcover.core.window import Window
 from sarcover.io.atomic import PathLike, check_output
 from sarcover.preparation.members import Products, open_member
 from sarcover.preparation.options import Preparation
-from sarcover.preparation.overlap import check_overlap, map_grid
+from sarcover.preparation.overlap import MOSTLY, check_overlap, map_grid, percent
 from sarcover.preparation.shift import measure_shift
 from sarcover.radar.survey import survey
 from sarcover.rasters.placing import cut, window_of
@@ -22,6 +26,7 @@ from sarcover.sensors.stacks import Aligned, aligned, shifted, superposed
 
 # Ground this far round the area helps the match.
 SURROUNDINGS_PX = 256
+PROBES = 6
 
 
 def stack(
@@ -66,6 +71,7 @@ def stack(
     grid = map_grid({key: sensor.grid for key, sensor in placed.items()}, area)
     result = aligned(placed, found, name or (path.name if path else "the stack"), grid)
     _require_pixels(result)
+    _note_gaps(result)
     if path is not None:
         entries = {key: member.entry(key, path, found[key]) for key, member in members.items()}
         products.keep([file for member in members.values() for file in member.given])
@@ -95,7 +101,7 @@ def _match(sensors: Mapping[str, Sensor], given: Mapping[str, Shift], area: Any)
         return {name: found.get(name, Shift(status="unplaced")) for name in sensors}
     with without_notes():
         grid = map_grid({name: sensor.grid for name, sensor in sensors.items()}, area)
-    references, reasons = {lead: _near(first, grid)}, {}
+    references, reasons = {lead: _near(first, grid)}, dict[str, str]()
     for against in sensors:
         for name, sensor in others if against in references else ():
             if name in found:
@@ -144,3 +150,14 @@ def _require_pixels(result: Aligned) -> None:
         f"No pixel is valid in all of {listing(result.sensors)}: each is missing or cloudy where another has values. "
         "Files of one sensor take the same NAME."
     )
+
+
+def _note_gaps(result: Aligned) -> None:
+    """From small windows spread evenly over the map."""
+    rows, cols = (np.unique((np.arange(PROBES) + 0.5) * side // PROBES).astype(int) for side in result.grid.shape)
+    windows = [Window(row, col, 16, 16).clip(result.grid.window) for row in rows.tolist() for col in cols.tolist()]
+    share = float(
+        np.mean([1 - np.isnan(values[0]).mean() for values in engine.run(result.raster.read, windows, "Checking")])
+    )
+    if share < MOSTLY:
+        note(f"Only about {percent(share)} of the map has values in every sensor. The rest is cloud or missing.")

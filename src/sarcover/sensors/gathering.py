@@ -169,13 +169,12 @@ def _grid_round(name: str, parts: Sequence[Raster]) -> Grid:
 
 
 def _mosaic(name: str, parts: Sequence[Raster], grid: Grid) -> Raster:
-    for key, values in {
-        "what they measure": {part.bands[0].quantity for part in parts},
-        **{key: {part.tags.get(key) for part in parts} - {None} for key in ("radar_band", "calibration")},
-    }.items():
+    said = [{"what they measure": part.bands[0].quantity, **part.tags} for part in parts]
+    for key in "what they measure", "radar_band", "calibration":
+        values = {own[key] for own in said if key in own}
         if len(values) > 1:
             raise InputError(
-                f"The files of {name} differ in {key.replace('_', ' ')} ({listing(sorted(map(str, values)))}), so they "
+                f"The files of {name} differ in {key.replace('_', ' ')} ({listing(sorted(values))}), so they "
                 "cannot be mosaicked. Give them as two sensors."
             )
 

@@ -82,8 +82,9 @@ def check_names(names: Iterable[str]) -> None:
     for name in names:
         if not (isinstance(name, str) and re.fullmatch(r"\w[\w-]{0,39}", name)):
             raise SettingError(f"{name!r} cannot name a sensor. Use up to 40 letters, digits, _ and -, such as sar.")
-        if seen.setdefault(name.casefold(), name) != name:
-            raise SettingError(f"The sensors {seen[name.casefold()]} and {name} differ only in case. Rename one.")
+        if earlier := seen.get(name.casefold()):
+            raise SettingError(f"The sensors {earlier} and {name} have one name, in any case. Rename one.")
+        seen[name.casefold()] = name
     if not 0 < len(seen) <= MOST_SENSORS:
         raise SettingError(f"A stack takes 1 to {MOST_SENSORS} sensors, and this has {len(seen)}.")
 
@@ -115,8 +116,9 @@ def located(text: str, stack: Path, sensor: str) -> Path:
 
 def write_stack(path: Path, entries: dict[str, Entry], grid: Grid | None, overwrite: bool) -> None:
     """`grid` is the map's, where that is not all of the first sensor's."""
-    sensors = {name: entry.model_dump(exclude_none=True) for name, entry in entries.items()}
-    for sensor in sensors.values():
+    # A list, since their order matters and some editors sort an object's keys.
+    sensors = [{"name": name, **entry.model_dump(exclude_none=True)} for name, entry in entries.items()]
+    for sensor in sensors:
         if (nodata := sensor["options"].get("nodata")) is not None:
             sensor["options"]["nodata"] = str(nodata)
     record = {"format": FORMAT, "version": VERSION, "sensors": sensors, "grid": grid and grid.to_json()}
@@ -135,12 +137,12 @@ def read_entries(path: Path) -> tuple[dict[str, Entry], Grid | None]:
     if unknown := record.keys() - {"format", "version", "sensors", "grid"}:
         raise InputError(f"{path} has the key {min(unknown)!r}. Expected format, version, sensors and grid.")
     sensors = record.get("sensors")
-    if not isinstance(sensors, dict) or not all(isinstance(entry, dict) for entry in sensors.values()):
-        raise InputError(f'{path}: "sensors" should be like {{"sar": {{"kind": "sar", "files": ["scene.tif"]}}}}.')
-    entries, place = {}, ""
+    if not isinstance(sensors, list) or not all(isinstance(entry, dict) and "name" in entry for entry in sensors):
+        raise InputError(f'{path}: "sensors" should be like [{{"name": "s1", "kind": "sar", "files": ["s1.tif"]}}].')
+    names, entries, place = [entry.pop("name") for entry in sensors], {}, ""
     try:
-        check_names(sensors)
-        for name, entry in sensors.items():
+        check_names(names)
+        for name, entry in zip(names, sensors, strict=True):
             place = f", sensor {name}"
             if lacking := [key for key in ("kind", "files") if key not in entry]:
                 raise SettingError(f'it has no "{lacking[0]}".')

@@ -38,8 +38,18 @@ class Info(Request):
 
 def run(request: Info) -> Outcome:
     tables.check_encoding(request.encoding)
+    if is_stack(request.path):
+        return _stack(request)
     data = {"path": str(request.path), **_describe(existing(request.path), request)}
     return Outcome(data, "\n".join(_lines(_shortened(data))))
+
+
+def _stack(request: Info) -> Outcome:
+    from sarcover.tasks.stack import describe_stack, sensor_table
+
+    stack = cast(Aligned, read_scene(request.path, **dict(request.scene_options)))
+    data = {"path": str(request.path), "kind": "stack", **describe_stack(stack)}
+    return Outcome(data, "\n".join([*_lines(data | {"sensors": None}), sensor_table(stack)]))
 
 
 def _shortened(data: dict[str, Any]) -> dict[str, Any]:
@@ -57,10 +67,6 @@ def _describe(path: Path, request: Info) -> dict[str, Any]:
 
         return {"kind": "model", **Model.load(path).describe()}
     given = request.scene_options
-    if is_stack(path):
-        from sarcover.tasks.stack import describe_stack
-
-        return {"kind": "stack", **describe_stack(cast(Aligned, read_scene(path, **dict(given))))}
     if product := find_product(path):
         return {"kind": "product", **product.describe()}
     if not given.units and is_optical(path):

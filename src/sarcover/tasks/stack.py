@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from sarcover.core.grid import Grid
 from sarcover.core.text import text_table
 from sarcover.preparation.stacking import in_words, stack
 from sarcover.sensors.stack_file import Shift
@@ -33,14 +34,16 @@ class Stacking(Request):
 
 def run(request: Stacking) -> Outcome:
     result = stack(**dict(request))
-    grid = result.grid
+    data = {"output": str(request.output), **describe_stack(result)}
+    return Outcome(data, f"Wrote {request.output}. Its map is {_size(result.grid)}.\n{sensor_table(result)}")
+
+
+def sensor_table(result: Aligned) -> str:
     rows = [
-        (name, sensor.kind, len(sensor.bands), _size(sensor.grid), shift_in_words(result.shifts[name]))
+        (name, sensor.kind, len(sensor.bands), _size(sensor.grid), _shift(result.shifts[name]))
         for name, sensor in result.sensors.items()
     ]
-    table = text_table(("Sensor", "Kind", "Bands", "Pixels", "Shift"), rows)
-    data = {"output": str(request.output), **describe_stack(result)}
-    return Outcome(data, f"Wrote {request.output}. Its map has {_size(grid)}.\n{table}")
+    return text_table(("Sensor", "Kind", "Bands", "Size", "Shift"), rows)
 
 
 def describe_stack(result: Aligned) -> dict[str, Any]:
@@ -57,11 +60,11 @@ def describe_stack(result: Aligned) -> dict[str, Any]:
     return {**result.grid.describe(), "sensors": sensors, "simulated": "simulated" in result.raster.tags}
 
 
-def _size(grid: Any) -> str:
-    return f"{grid.height:,} x {grid.width:,}" + (f" of {grid.pixel_size_m:.3g} m" if grid.pixel_size_m else "")
+def _size(grid: Grid) -> str:
+    return f"{grid.height:,} x {grid.width:,} pixels" + (f" of {grid.pixel_size_m:.3g} m" if grid.pixel_size_m else "")
 
 
-def shift_in_words(shift: Shift) -> str:
+def _shift(shift: Shift) -> str:
     if any(shift.applied_m):
         return f"moved {in_words(shift.applied_m)}, as {'measured' if shift.applied_m == shift.measured_m else 'given'}"
     return _UNMOVED.get(shift.status, "not moved, as given")
