@@ -233,3 +233,11 @@ def test_real_files(real_data):
     with rasterio.open(path) as dataset:
         holds(optical := read_optical(path), dataset.read() / 1e4)
     assert optical.colour_bands() == [3, 2, 1]
+
+
+def test_faulty_envi_headers(tmp_path, notes):
+    spaced = {"reflectance\N{NO-BREAK SPACE}scale_factor": 20_000}
+    holds(read_optical(envi(tmp_path / "a.img", counts(4), wavelength=[500, 600, 700], **spaced)), counts(4) / 2e4)
+    assert any("4 bands and 3 values of wavelength" in note for note in notes)
+    with pytest.raises(InputError, match=r"scale factor of b\.img is 'ten'"):
+        read_optical(envi(tmp_path / "b.img", counts(4), reflectance_scale_factor="ten"))

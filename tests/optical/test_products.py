@@ -198,3 +198,22 @@ def test_sentinel2_product(tmp_path):
         assert is_optical(source)
         holds(optical := read_optical(source), expected + np.reshape([0.07, 0.03, -0.01], (3, 1, 1)), missing)
         assert optical.raster.names == ["B04", "B08", "B11"]
+
+
+def test_landsat_takes_the_scale_that_its_metadata_states(tmp_path):
+    image, side = made.landsat(tmp_path), tmp_path / f"{LANDSAT}_MTL.txt"
+    side.write_text("GROUP = LEVEL2_SURFACE_TEMPERATURE_PARAMETERS\r\n TEMPERATURE_ADD_BAND_ST_B10 = 150.0\r\n")
+    holds(read_optical(image), KELVIN + 1, FILL | CLOUD)
+    side.write_text("")
+    with pytest.raises(InputError, match=r"MTL\.txt .* has no GROUP"):
+        read_optical(image)
+
+
+def test_a_link_in_a_tar_is_not_followed(tmp_path):
+    image = made.landsat(tmp_path / "outside")
+    with tarfile.open(tmp_path / "scene.tar", "w") as archive:
+        link = tarfile.TarInfo(image.name)
+        link.type, link.linkname = tarfile.SYMTYPE, str(image)
+        archive.addfile(link)
+    with pytest.raises(InputError, match="holds no optical image"):
+        read_optical(tmp_path / "scene.tar")

@@ -55,7 +55,7 @@ class RasterFile(Stored):
             self._describe(dataset)
             self._check_length(dataset)
         if probe and member is None:
-            self.read(Window(self.grid.height - 1, self.grid.width - 1, 1, 1))
+            self.read_bands(Window(self.grid.height - 1, self.grid.width - 1, 1, 1), [0, -1])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._given, {key: getattr(self, key) for key in ("name", "grid", "bands", "tags")}
@@ -122,7 +122,7 @@ class RasterFile(Stored):
         flags = dataset.mask_flag_enums[0]
         self.has_mask = last_is_alpha or (MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags)
         self.dtype = np.dtype(dataset.dtypes[0].replace("complex_int16", "complex64"))
-        self.tags, self.header = _lower(dataset.tags()), _lower(dataset.tags(ns="ENVI"))
+        self.tags, self.header = _lower(dataset.tags()), _fields(dataset.tags(ns="ENVI"))
         self.bands = tuple(
             StoredBand(
                 dataset.descriptions[i - 1] or "",
@@ -148,6 +148,8 @@ class RasterFile(Stored):
         block_rows, block_cols = dataset.block_shapes[0]
         self._striped = block_cols >= dataset.width
         row_bytes = dataset.width * dataset.count * self.dtype.itemsize
+        # Small windows of a cube come back to the same block of every band.
+        reserve_cache(min(block_rows * block_cols * dataset.count * self.dtype.itemsize, 512 * MEGABYTE))
         reserve_cache(min(row_bytes * (640 + 2 * block_rows), (768 if self._striped else 96) * MEGABYTE))
 
     def _check_length(self, dataset: Any) -> None:
@@ -167,7 +169,7 @@ class _AlphaAsBand(RasterFile):
     _heeds_alpha = False
 
 
-def open_stored(source: Any, grid: Grid | None = None) -> Stored:
+def open_stored(source: Any, grid: Grid | None = None, probe: bool = True) -> Stored:
     """A path, a NumPy array or an xarray.DataArray. An array lies on `grid`, if that is given."""
     if isinstance(source, Stored):
         return source
@@ -177,7 +179,7 @@ def open_stored(source: Any, grid: Grid | None = None) -> Stored:
     if path.suffix.lower() == ".hdr":
         beside = (path.with_suffix(suffix) for suffix in ("", ".img", ".dat", ".bin", ".raw", ".bsq", ".bil", ".bip"))
         path = next((candidate for candidate in beside if candidate.is_file()), path)
-    return RasterFile(path)
+    return RasterFile(path, probe=probe)
 
 
 def existing(path: PathLike) -> Path:
@@ -214,3 +216,8 @@ def reserve_cache(size_bytes: int) -> None:
 
 def _lower(tags: dict[str, str]) -> dict[str, str]:
     return {key.lower(): value for key, value in tags.items()}
+
+
+def _fields(header: dict[str, str]) -> dict[str, str]:
+    """GDAL turns only plain spaces in a name into underscores."""
+    return {"_".join(key.replace("_", " ").split()): value for key, value in _lower(header).items()}

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from sarcover.core.errors import InputError
+from sarcover.core.notes import note
 from sarcover.io.stored import Stored, StoredBand
 from sarcover.sensors.optical.delivery import Plane
 
@@ -69,6 +71,18 @@ def stated_planes(stored: Stored) -> list[Plane]:
     return planes
 
 
+def check_lists(stored: Stored) -> None:
+    """Refuse a scale that is no number, and say so of a list that fits some other set of bands."""
+    for text in _listed(stored, "reflectance_scale_factor")[:1]:
+        if (number(text) or 0) <= 0:
+            raise InputError(
+                f"The reflectance scale factor of {stored.name} is {text!r}. Expected a number such as 10000."
+            )
+    for key in "wavelength", "bbl":
+        if (listed := len(_listed(stored, key))) > 1 and listed != len(stored.bands):
+            note(f"{stored.name} has {len(stored.bands)} bands and {listed} values of {key}, so those were not used.")
+
+
 def _listed(stored: Stored, key: str) -> list[str]:
     """A field with a value for each band, from an ENVI header or from a GeoTIFF's tags."""
     fields = {**stored.tags, **stored.header}
@@ -128,6 +142,7 @@ def named(planes: Sequence[Plane], hint: str) -> list[Plane]:
     A band with no name of its own is numbered by its place in the file.
     """
     names = [plane.name for plane in planes]
+    known: list[float | None]
     if are_sentinel2(names, says_sentinel2(hint)):
         names = [sentinel2_band(name) or name for name in names]
         known = [SENTINEL2_NM.get(name) for name in names]

@@ -48,10 +48,10 @@ class Delivery:
     package: Package | None = None
 
 
-def carried(stored: Stored, **known: str | None) -> dict[str, str]:
+def carried(stored: Stored, **known: object) -> dict[str, str]:
     """The tags that an Optical keeps of a file's, with what its product adds."""
     tags = {key: stored.tags.get(key) for key in ("simulated", "mission", "start_time")}
-    return {key: value for key, value in (*tags.items(), *known.items()) if value}
+    return {key: str(value) for key, value in (*tags.items(), *known.items()) if value}
 
 
 def finest_grid(planes: Sequence[Plane]) -> Grid:

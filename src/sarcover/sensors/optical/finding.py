@@ -31,13 +31,15 @@ def recognises(source: Any) -> bool:
     if files.package.zipped:
         # Unpacking is not cheap, but a TIFF's tags can be read where it lies.
         return len(found) == 1 and images.says_optical(files.package.tiff(found[0]))
-    return bool(found) and all(images.says_optical(files.open(file)) for file in found)
+    return bool(found) and all(
+        images.says_optical(open_stored(files.package.on_disk(file), probe=False)) for file in found
+    )
 
 
 def find(source: Any, grid: Grid | None) -> Delivery:
     sources = _listed(source)
     files = _files(sources)
-    found = files and next((reader.deliver(files) for reader in _READERS if reader.claims(files)), None)
+    found = next((reader.deliver(files) for reader in _READERS if files and reader.claims(files)), None)
     if files is None or not (found or all(map(_is_path, sources))):
         stored = [open_stored(each, grid) for each in sources]
         return images.deliver(stored, stored[0].name)

@@ -76,6 +76,7 @@ def _refuse_other_data(stored: Stored) -> None:
     if LEGEND_TAG in stored.tags or stored.palette is not None:
         what = "a class map" if LEGEND_TAG in stored.tags else "a picture with a palette"
         raise InputError(f"{stored.name} is {what}, not an optical image. Give the image's own bands.")
+    bands.check_lists(stored)
     if stored.dtype.kind == "c":
         raise InputError(f"{stored.name} holds complex values, which no optical image does. Give a detected image.")
 

@@ -110,8 +110,8 @@ def deliver(files: Files) -> Delivery:
     return Delivery(
         name,
         sorted(planes, key=lambda plane: plane.name),
-        carried(stored[0], mission=mission or "Landsat", start_time=day and day.isoformat()),
-        mask and Mask(files.open(mask), "QA_PIXEL"),
+        carried(stored[0], mission=mission or "Landsat", start_time=day),
+        Mask(files.open(mask), "QA_PIXEL") if mask else None,
         f"{name} has no QA_PIXEL file beside it, so any clouds count as ground. Put its product's there.",
     )
 
@@ -183,4 +183,6 @@ def _groups(files: Files, side: PurePosixPath) -> Groups:
                 values = {}
             else:
                 values[key] = value
+        if not groups:
+            raise KeyError("GROUP of values")
         return groups

@@ -91,8 +91,8 @@ def deliver(files: Files) -> Delivery | None:
     return Delivery(
         file.name,
         planes,
-        carried(stored, mission="PlanetScope", start_time=day and day.isoformat()),
-        mask and Mask(files.open(mask), "UDM2"),
+        carried(stored, mission="PlanetScope", start_time=day),
+        Mask(files.open(mask), "UDM2") if mask else None,
         f"{file.name} has no UDM2 mask beside it, so any clouds count as ground. Put its _udm2 file there.",
     )
 

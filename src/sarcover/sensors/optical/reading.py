@@ -119,7 +119,8 @@ def describe(optical: Optical) -> dict[str, Any]:
     def count(window: Window) -> np.ndarray:
         return np.array([optical.valid.read(window).sum(), optical.clouded(window).sum()])
 
-    valid, clouded = sum(counts for _, counts in engine.blocks(count, optical.grid.window, "Counting pixels")).tolist()
+    counts = [own for _, own in engine.blocks(count, optical.grid.window, "Counting pixels")]
+    valid, clouded = np.sum(counts, axis=0).tolist()
     return {
         "kind": optical.kind,
         **optical.grid.describe(),

@@ -73,8 +73,8 @@ def deliver(files: Files) -> Delivery | None:
     return Delivery(
         files.name,
         planes,
-        carried(planes[0].stored, mission="Sentinel-2", start_time=day and day.isoformat()),
-        mask and Mask(files.open(mask), "SCL"),
+        carried(planes[0].stored, mission="Sentinel-2", start_time=day),
+        Mask(files.open(mask), "SCL") if mask else None,
         f"{files.name} has no SCL file, so any clouds count as ground.",
     )
 
