@@ -39,12 +39,12 @@ def held(values, pixel_m, error_m=(0, 0), quantity="reflectance"):
     return Held(values, Grid(*values.shape[1:], transform(pixel_m, *error_m), CRS), quantity)
 
 
-def parcels(size, parcel_px=16, seed=0):
+def parcels(size, parcel_px=16, seed=0, classes=CLASSES):
     """Irregular parcels of random classes."""
     random = np.random.default_rng(seed)
     free = random.random((size, size)) > 1 / parcel_px**2
     nearest = ndimage.distance_transform_edt(free, return_distances=False, return_indices=True)
-    return random.integers(CLASSES, size=free.shape)[*nearest]
+    return random.integers(classes, size=free.shape)[*nearest]
 
 
 def lattice(size, cell_px=32, seed=0, classes=CLASSES):

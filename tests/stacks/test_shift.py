@@ -45,6 +45,12 @@ def test_inverted_contrast_under_clouds_is_matched():
     assert match.shift_m == pytest.approx((-44, 0), abs=3)
 
 
+def test_shared_edges_are_enough_where_tones_are_unrelated():
+    numbers, random = parcels(224, classes=1000), np.random.default_rng(0)
+    ours, theirs = (random.integers(3, size=1000)[numbers] for _ in range(2))
+    assert measure_shift(sar(ours), held(camera(theirs), 10, (90, 0))).shift_m == pytest.approx((-90, 0), abs=3)
+
+
 def test_gaps_that_both_share_are_no_evidence():
     pair = radar(parcels(128)), camera(parcels(128, seed=1))
     for values in pair:

@@ -34,6 +34,8 @@ MOST_FINE_PX = 1536
 LEAST_PIXELS = 20 * 20
 TONES, GROUPS = 3, 8
 SMOOTHING_PX = 0.8
+# A gradient counts in full up to about this many times the median energy.
+SOFTENING = 4
 BLOCKS = 48
 RIVALS = 24
 # The best offset leads each rival by this many standard errors, and by this share of its own score.
@@ -61,6 +63,10 @@ class _Peak(NamedTuple):
     margin: float
     beats_no_shift: bool = True
 
+    @property
+    def is_clear(self) -> bool:
+        return self.lead >= LEAST_LEAD and self.margin >= LEAST_MARGIN
+
 
 def measure_shift(reference: Raster, moving: Raster, reach_m: float = REACH_M) -> Match:
     """Match two rasters to a fraction of the coarser one's pixel, on a bounded sample of their common ground.
@@ -82,7 +88,7 @@ def measure_shift(reference: Raster, moving: Raster, reach_m: float = REACH_M) -
         rivals_px = min(SEARCH_PX, max(2 * reach_px / factor, 2 * LEAST_REACH_PX), 0.4 * min(search.shape))
         if (peak := _find(reference, moving, search, ceil(rivals_px) + 2)) is None:
             break
-        if peak.lead < LEAST_LEAD or peak.margin < LEAST_MARGIN:
+        if not peak.is_clear:
             unclear = Match("unclear", None, max(peak.lead, unclear.lead), "no offset fits clearly better than another")
         elif np.abs(peak.offset_px).max() * factor > reach_px + 0.5:
             return Match("unclear", None, peak.lead, "the best fit lies beyond the reach of the search")
@@ -137,14 +143,22 @@ def _find(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> _Peak
     sums = sum(_correlate(a, b) for a, b in zip(ours, theirs, strict=True))
     assert isinstance(sums, np.ndarray)
     counts = np.maximum(sums[0], max(sums[0].max() / 2, 1))
-    edges, tones = sums[1] / counts, sums[2:] / counts
-    together = np.linalg.norm(tones, axis=0)
-    scores = edges + together
+    block_px = int(np.clip(np.sqrt(pixels / BLOCKS), 5, WINDOW_PX // 3))
+    peak = _judge(ours, theirs, sums[1:] / counts, counts, block_px)
+    # Where the two see different things in the same parcels, their tones only add noise.
+    return peak if peak.is_clear else _judge(ours, theirs, sums[1:2] / counts, counts, block_px)
+
+
+def _judge(
+    ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray], fits: np.ndarray, counts: np.ndarray, block_px: int
+) -> _Peak:
+    """`fits` has, at each offset, the correlation of the edges and then those of any pairs of tones."""
+    tones, together, reach_px = fits[1:], np.linalg.norm(fits[1:], axis=0), len(counts) // 2
+    scores = fits[0] + together
     best = np.array(np.unravel_index(scores.argmax(), scores.shape))
     floor = float(np.median(scores))
     if not scores.max() > floor or best.min() == 0 or best.max() == 2 * reach_px:
         return _Peak(best - float(reach_px), np.inf, 0, 0)
-    block_px = int(np.clip(np.sqrt(pixels / BLOCKS), 5, WINDOW_PX // 3))
 
     def shares(place: Sequence[int] | np.ndarray) -> np.ndarray:
         """Each block's part of the score at one offset."""
@@ -214,7 +228,7 @@ def _features(windows: Sequence[np.ndarray]) -> list[np.ndarray]:
     for slopes, valid in found:
         tones = np.tensordot(mixing, slopes, 1)
         # No edge counts for much more than a typical one, so that a few bright targets cannot decide.
-        tones /= np.sqrt(np.square(np.abs(tones)).sum(axis=0) + 2 * typical)
+        tones /= np.sqrt(np.square(np.abs(tones)).sum(axis=0) + SOFTENING * typical)
         planes = np.concatenate([np.square(tones).sum(axis=0)[None], tones])
         planes -= (planes.sum(axis=(1, 2)) / np.float32(max(valid.sum(), 1)))[:, None, None]
         result.append(np.concatenate([valid[None], planes * valid]))
@@ -260,7 +274,7 @@ def _by_block(
     _, height, width = ours.shape
     under = theirs[:, place[0] : place[0] + height, place[1] : place[1] + width]
     products = (ours[1].conj() * under[1]).real
-    for own, row in zip(ours[2:], weights.reshape(len(ours) - 2, -1), strict=True):
+    for own, row in zip(ours[2:], weights.reshape(-1, len(theirs) - 2), strict=False):
         products += (own.conj() * sum(weight * tone for weight, tone in zip(row, under[2:], strict=True))).real
     for axis, side in enumerate((height, width)):
         count = max(1, round(side / block_px))
