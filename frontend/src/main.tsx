@@ -10,6 +10,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/pages.css";
 import "./styles/map.css";
+import "./styles/studies.css";
 import "./styles/studio.css";
 
 // A file that misses its drop zone would otherwise replace the page, and end the uploads under way.

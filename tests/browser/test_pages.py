@@ -50,7 +50,7 @@ def test_no_page_scrolls_sideways_on_a_narrow_screen(visit, workspace):
         "/data/scenes": "Labelled",
         "/data/maps": "2 classes",
         "/data/models": "Two halves",
-        "/upload": "Drop radar images here",
+        "/upload": "Drop images here",
         "/account": "You have no tokens",
         "/people": "Administrator",
     }

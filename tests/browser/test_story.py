@@ -106,7 +106,7 @@ def view(officer, layer):
     wet, dry = layer["classes"]
     officer.sees_on_map(-100, coloured(wet["colour"]))
     officer.sees_on_map(100, coloured(dry["colour"]))
-    for style, look in ("Map only", land), ("Radar", grey), ("Radar and classes", coloured(dry["colour"])):
+    for style, look in ("Map only", land), ("Image", grey), ("Image and classes", coloured(dry["colour"])):
         officer.page.get_by_role("radio", name=style, exact=True).check()
         officer.sees_on_map(100, look)
     officer.page.mouse.click(*officer.point(-100))

@@ -241,7 +241,7 @@ def test_moving_the_map_labels_nothing_and_the_keyboard_paints(officer, studio):
     officer.page.get_by_role("radio", name="Display").check()
     officer.page.get_by_role("slider", name="White at").fill("0.3")
     studio.sees(8, 24, coloured("#ffffff"))
-    officer.page.get_by_role("slider", name="Radar").fill("0")
+    officer.page.get_by_role("slider", name="Image").fill("0")
     studio.sees(8, 24, land)
 
 

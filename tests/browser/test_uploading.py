@@ -107,4 +107,4 @@ def test_a_vendors_zip_asks_for_heights_and_fills_in_its_details(officer, tmp_pa
     expect(officer.field("Radar band")).to_have_value("C")
     expect(officer.field("Polarisation of channel 2")).to_have_value("VH")
     officer.button("Discard").click()
-    officer.sees("Drop radar images here")
+    officer.sees("Drop images here")

@@ -102,7 +102,7 @@ class Visitor:
 
     def choose_images(self, *paths):
         self.go("/upload")
-        self.field("Radar images").set_input_files(paths)
+        self.field("Images").set_input_files(paths)
 
     def add_scene(self, name, **details):
         self.fill({"Name": name, **details})

@@ -74,8 +74,9 @@ class Person(httpx2.Client):
             self.ok("PATCH", f"/uploads/{upload['id']}", content=file, headers={"upload-offset": "0"})
         return upload["id"]
 
-    def files(self, dem=(), **paths):
-        return {role: self.upload(path) for role, path in paths.items() if path} | {"dem": [*map(self.upload, dem)]}
+    def files(self, dem=(), beside=(), **paths):
+        several = {"dem": [*map(self.upload, dem)], "beside": [*map(self.upload, beside)]}
+        return {role: self.upload(path) for role, path in paths.items() if path} | several
 
     def ended(self, job):
         return wait_for(lambda: (now := self.ok("GET", f"/jobs/{job['id']}"))["finished"] and now, 600)
@@ -103,9 +104,28 @@ class Person(httpx2.Client):
             "notes": job["notes"],
         }
 
-    def add_scene(self, image, labels=None, **form):
-        job = self.done("POST", "/scenes", {"files": self.files(image=image, labels=labels)} | form)
+    def add_scene(self, image, labels=None, beside=(), **form):
+        job = self.done("POST", "/scenes", {"files": self.files(image=image, labels=labels, beside=beside)} | form)
         return self.ok("GET", f"/scenes/{job['scene_id']}")
+
+    def add_zones(self, path):
+        return self.ok(
+            "GET", "/zones/" + self.done("POST", "/zones/imports", {"upload_id": self.upload(path)})["zones_id"]
+        )
+
+    def stack(self, *scenes, **form):
+        job = self.done("POST", "/stacks", {"members": [{"scene_id": scene["id"]} for scene in scenes]} | form)
+        return self.ok("GET", f"/scenes/{job['scene_id']}")
+
+    def label(self, scene, inventory):
+        job = self.done("PUT", f"/scenes/{scene['id']}/labels", {"zones_id": inventory["id"]})
+        return self.ok("GET", f"/layers/{job['layer_id']}")
+
+    def study(self, kind, **form):
+        return self.ok("GET", "/studies/" + self.done("POST", f"/studies/{kind}", form)["study_id"])
+
+    def values_at(self, scene, lon, lat):
+        return self.ok("GET", f"/scenes/{scene['id']}/point", params={"lon": lon, "lat": lat})["values"]
 
     def add_model(self, path):
         return self.ok(

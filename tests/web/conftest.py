@@ -1,5 +1,6 @@
 import pytest
 
+from sarcover.simulated.settlements import simulate_settlements
 from tests.web.client import Person
 from tests.web.server import Server
 
@@ -9,6 +10,11 @@ def server(tmp_path_factory):
     """Shared by many tests, each of which has users of its own."""
     with Server(tmp_path_factory.mktemp("served") / "workspace") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def city(tmp_path_factory):
+    return simulate_settlements(tmp_path_factory.mktemp("settlements"), size=384)
 
 
 @pytest.fixture

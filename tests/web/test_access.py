@@ -9,18 +9,23 @@ import pytest
 from sarcover.web.app import create_api
 from tests.samples import CRS, base_power, pixel_box, write_raster
 from tests.web.client import Person, tile_of
-from tests.web.places import lonlat
+from tests.web.places import lonlat, thermal
 
 DESCRIPTION = create_api().openapi()
 ROUTES = [(method.upper(), path) for path, methods in DESCRIPTION["paths"].items() for method in methods]
 CLOSED = [(method, path) for method, path in ROUTES if not re.match("/api/(health|auth/)", path)]
 SECRET = "Private name"
 ABSENT = "0" * 24
-SHARED_KINDS = {"scene_id", "layer_id", "model_id"}
+SHARED_KINDS = {"scene_id", "layer_id", "model_id", "heat_id", "likely_id"}
 # What a viewer may do besides GET, and the GETs that are only for the owner.
-USES = {"exports", "hectares", "fits", "classifications", "/api/models"}
+USES = {"exports", "hectares", "fits", "classifications", "/api/models", "leads", "vulnerability", "heat"}
 HISTORIES = "placements", "revisions"
 STUDIO = "/api/scenes/{scene_id}/studio"
+GRADING = {"field": "need", "high": "high", "low": "low"}
+STACKS = [
+    {"members": [{"scene_id": "{own_scene}"}, {"scene_id": "{scene_id}"}]},
+    {"members": [{"scene_id": "{own_scene}"}, {"scene_id": "{heat_id}"}], "zones_id": "{zones_id}"},
+]
 
 # Each body with ids in it, and a valid body for each route with an id in its path.
 BODIES = {
@@ -33,6 +38,22 @@ BODIES = {
         *({"files": {"image": "{own_image}", role: "{legend_id}"}} for role in ("labels", "legend")),
         {"files": {"image": "{own_image}", "dem": ["{upload_id}"]}},
         {"files": {"image": "{own_image}", "area": "{shapes_id}"}},
+        {"files": {"image": "{own_image}", "beside": ["{upload_id}"]}},
+    ],
+    ("POST", "/api/stacks"): STACKS,
+    ("POST", "/api/stacks/previews"): STACKS,
+    ("POST", "/api/studies/leads"): [
+        {"layer_id": "{likely_id}", "inventory_id": "{own_zones}"},
+        {"layer_id": "{likely_id}", "inventory_id": "{zones_id}"},
+    ],
+    ("POST", "/api/studies/vulnerability"): [
+        {"layer_id": "{likely_id}", "context_id": "{own_zones}", **GRADING},
+        {"layer_id": "{likely_id}", "context_id": "{zones_id}", **GRADING},
+        {"layer_id": "{likely_id}", "context_id": "{own_zones}", "inventory_id": "{zones_id}", **GRADING},
+    ],
+    ("POST", "/api/studies/heat"): [
+        {"scene_id": "{heat_id}", "inventory_id": "{own_zones}"},
+        {"scene_id": "{heat_id}", "inventory_id": "{zones_id}"},
     ],
     ("POST", "/api/models"): [{"scene_ids": ["{scene_id}"], "preset": "gamma-pixel", "folds": 0}],
     ("POST", "/api/models/imports"): [{"upload_id": "{upload_id}"}],
@@ -45,7 +66,10 @@ BODIES = {
         {"model_id": "{model_id}", "scene_ids": ["{own_scene}"]},
         {"model_id": "{own_model}", "scene_ids": ["{own_scene}", "{scene_id}"]},
     ],
-    ("PUT", "/api/scenes/{scene_id}/labels"): [{"files": {"labels": "{own_labels}"}, "revision": 1}],
+    ("PUT", "/api/scenes/{scene_id}/labels"): [
+        {"files": {"labels": "{own_labels}"}, "revision": 1},
+        {"zones_id": "{own_zones}", "revision": 1},
+    ],
     ("PUT", "/api/scenes/{scene_id}/placement"): [{"revision": 1, "placement": {}}],
     ("PUT", "/api/layers/{layer_id}/legend"): [{"revision": 1, "classes": []}],
     ("POST", "/api/layers/{layer_id}/restore"): [{"revision": 1, "earlier": 1}],
@@ -72,6 +96,13 @@ CASES += [
     for method, path, body in CASES
     if path.endswith(("/categories", "/studio/imports"))
 ]
+CASES += [
+    ("PUT", "/api/scenes/{own_scene}/labels", {"zones_id": "{zones_id}"}),
+    ("GET", "/api/layers/{likely_id}/tiles/{z}/{x}/{y}.png?view=likelihood", {}),
+    ("GET", "/api/layers/{likely_id}/picture?view=likelihood", {}),
+    ("POST", "/api/layers/{likely_id}/exports", {"format": "likelihood"}),
+    ("GET", "/api/scenes/{heat_id}/tiles/{z}/{x}/{y}.png?view=temperature", {}),
+]
 
 
 def named(case):
@@ -80,7 +111,7 @@ def named(case):
 
 def send(person, case, ids):
     method, path, body = case
-    values = ids | person.own | {"kind": "preview"} | tile_of(*lonlat(32, 32), 15)[0]
+    values = ids | person.own | {"kind": "preview", "name": "report.html"} | tile_of(*lonlat(32, 32), 15)[0]
     text = re.sub(r"\{(\w+)\}", lambda match: str(values[match[1]]), json.dumps([path, body]))
     path, body = json.loads(text)
     options = (
@@ -91,11 +122,21 @@ def send(person, case, ids):
     return person.api(method, path, body if method in ("POST", "PUT", "PATCH") else None, **options)
 
 
+def two_zones(person, name):
+    squares = {"low": [(0, 0), (0, 9), (9, 9), (0, 0)], "high": [(0, 34), (0, 60), (30, 60), (0, 34)]}
+    zones = [
+        {"name": need, "fields": {"need": need}, "polygons": [[[lonlat(*corner) for corner in ring]]]}
+        for need, ring in squares.items()
+    ]
+    return person.ok("POST", "/zones", {"name": name, "zones": zones})
+
+
 def equipped(server, scene, labels, model, role="member"):
     person = Person.joining(server, role)
     person.own = {
         "own_scene": person.add_scene(scene)["id"],
         "own_model": person.add_model(model)["id"],
+        "own_zones": two_zones(person, "Zones")["id"],
         "own_image": person.upload(scene),
         "own_labels": person.upload(labels),
     }
@@ -108,7 +149,9 @@ def belongings(server, owner, scene_file, labels_file, folder):
     model = owner.train(scene, name="A model")
     owner.ended(segments)
     layer = owner.classify(model, scene)
-    ring = [lonlat(*corner) for corner in ((0, 0), (0, 9), (9, 9), (0, 0))]
+    zones, heat = two_zones(owner, SECRET), owner.add_scene(thermal(folder / "heat.tif"), name=SECRET)
+    marked = owner.add_scene(scene_file)
+    owner.label(marked, zones)
     (table := folder / "table.csv").write_text("id,name\n1,a\n2,b\n")
     with Person.joining(server) as newcomer:
         return {
@@ -117,9 +160,10 @@ def belongings(server, owner, scene_file, labels_file, folder):
             "model_id": model["id"],
             "layer_id": layer["id"],
             "job_id": owner.done("POST", f"/layers/{layer['id']}/exports", {"format": "csv"})["id"],
-            "zones_id": owner.ok("POST", "/zones", {"name": SECRET, "zones": [{"name": "a", "polygons": [[ring]]}]})[
-                "id"
-            ],
+            "zones_id": zones["id"],
+            "heat_id": heat["id"],
+            "likely_id": owner.classify(owner.train(marked), marked)["id"],
+            "study_id": owner.study("heat", scene_id=heat["id"], inventory_id=zones["id"])["id"],
             "upload_id": owner.upload(scene_file),
             "upload_size": scene_file.stat().st_size,
             "legend_id": owner.upload(table),
@@ -134,8 +178,14 @@ def belongings(server, owner, scene_file, labels_file, folder):
 
 
 def share(owner, ids, shared):
-    for table, key in ("scenes", "scene_id"), ("layers", "layer_id"), ("layers", "labels_id"), ("models", "model_id"):
-        owner.ok("PATCH", f"/{table}/{ids[key]}", {"shared": shared})
+    kinds = {
+        "scenes": ["scene_id", "heat_id"],
+        "layers": ["layer_id", "labels_id", "likely_id"],
+        "models": ["model_id"],
+    }
+    for table, keys in kinds.items():
+        for key in keys:
+            owner.ok("PATCH", f"/{table}/{ids[key]}", {"shared": shared})
 
 
 @pytest.fixture(scope="module")
@@ -149,7 +199,7 @@ def test_every_id_that_a_body_can_hold_is_tried():
     def id_fields(schema):
         if "$ref" in schema:
             return id_fields(DESCRIPTION["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
-        return {key for key in schema.get("properties", ()) if re.search("_ids?$|^files$", key)}
+        return {key for key in schema.get("properties", ()) if re.search("_ids?$|^files$|^members$", key)}
 
     for method, path in CLOSED:
         content = DESCRIPTION["paths"][path][method.lower()].get("requestBody", {}).get("content", {})

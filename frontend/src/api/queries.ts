@@ -3,7 +3,7 @@ import { setVisit } from "./cache";
 import { api, at, body } from "./client";
 import type { paths } from "./schema";
 
-export type Search = NonNullable<paths["/api/scenes"]["get"]["parameters"]["query"]>;
+export type Search = NonNullable<paths["/api/models"]["get"]["parameters"]["query"]>;
 export type LayerSearch = NonNullable<paths["/api/layers"]["get"]["parameters"]["query"]>;
 
 export const useVisit = () =>
@@ -57,6 +57,16 @@ export const useZoneShapes = (zones_id: string | undefined) =>
   useQuery({
     queryKey: ["zones", zones_id],
     queryFn: zones_id ? () => body(api.GET("/api/zones/{zones_id}", at({ zones_id }))) : skipToken,
+    staleTime: Infinity,
+  });
+
+export const useStudies = () =>
+  useQuery({ queryKey: ["stored", "studies"], queryFn: () => body(api.GET("/api/studies")) });
+
+export const useStudy = (study_id: string) =>
+  useQuery({
+    queryKey: ["study", study_id],
+    queryFn: () => body(api.GET("/api/studies/{study_id}", at({ study_id }))),
     staleTime: Infinity,
   });
 

@@ -711,6 +711,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/stacks/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Stack
+         * @description Whether the scenes can be stacked, and how far each would be moved. Nothing is saved.
+         */
+        post: operations["preview_stack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stacks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Stack
+         * @description A new scene, with its own copy of the pixels.
+         */
+        post: operations["add_stack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/scenes/{scene_id}": {
         parameters: {
             query?: never;
@@ -815,7 +855,7 @@ export interface paths {
         put?: never;
         /**
          * Export Scene
-         * @description As a GeoTIFF of linear power.
+         * @description As a GeoTIFF of linear power, reflectance or kelvin. A stack is a zip with one for each sensor.
          */
         post: operations["export_scene"];
         delete?: never;
@@ -1129,6 +1169,112 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Studies */
+        get: operations["list_studies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/leads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Leads
+         * @description They are leads for a visit, not findings about the people who live there.
+         */
+        post: operations["find_leads"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/vulnerability": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Study Vulnerability */
+        post: operations["study_vulnerability"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/heat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Study Heat */
+        post: operations["study_heat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{study_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Study */
+        get: operations["read_study"];
+        put?: never;
+        post?: never;
+        /** Delete Study */
+        delete: operations["delete_study"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{study_id}/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Study */
+        get: operations["download_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs": {
         parameters: {
             query?: never;
@@ -1223,6 +1369,8 @@ export interface components {
             upload_limit_bytes: number;
             /** Scenes At Once */
             scenes_at_once: number;
+            /** Sensors In Stack */
+            sensors_in_stack: number;
         };
         /** AccessRequest */
         AccessRequest: {
@@ -1238,9 +1386,15 @@ export interface components {
         };
         /**
          * Accuracy
-         * @description On ground that the model had not seen. `split` says how that was chosen.
+         * @description On ground that the model had not seen. `split` says how that was chosen, and `unit` what was counted.
          */
         Accuracy: {
+            /**
+             * Unit
+             * @default pixels
+             */
+            unit: string;
+            presence: components["schemas"]["PresenceAccuracy"] | null;
             /** Overall Accuracy */
             overall_accuracy: number | null;
             /** Mean F1 */
@@ -1266,15 +1420,25 @@ export interface components {
         };
         /**
          * BandValue
-         * @description An uncalibrated picture has a grey level from 0 to 1 in place of dB.
+         * @description An uncalibrated picture has a grey level from 0 to 1 in place of dB. In a stack, `sensor` is a title.
+         *
+         *     An optical band has a `reflectance` from 0 to 1, or a plain `value` where its scale is unknown.
          */
         BandValue: {
             /** Band */
             band: string;
+            /** Sensor */
+            sensor: string | null;
             /** Db */
             db: number | null;
             /** Grey */
             grey: number | null;
+            /** Reflectance */
+            reflectance: number | null;
+            /** Celsius */
+            celsius: number | null;
+            /** Value */
+            value: number | null;
         };
         /** BaseMap */
         BaseMap: {
@@ -1449,6 +1613,13 @@ export interface components {
             point: number[];
             bounds: number[];
         };
+        /** Download */
+        Download: {
+            /** Title */
+            title: string;
+            /** Address */
+            address: string;
+        };
         /**
          * Edit
          * @description `paint` needs a `class_id`. `accept` takes the quick model's classes, and leaves alone what the user labelled.
@@ -1481,7 +1652,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "geotiff" | "csv" | "geopackage" | "report" | "hectares";
+            format: "geotiff" | "csv" | "geopackage" | "report" | "hectares" | "likelihood";
             /**
              * With Predicted
              * @default false
@@ -1503,12 +1674,34 @@ export interface components {
             bounds: number[] | null;
         };
         /**
+         * Figure
+         * @description One result, written out, and what it means.
+         */
+        Figure: {
+            /** Label */
+            label: string;
+            /** Value */
+            value: string;
+            /**
+             * Help
+             * @default
+             */
+            help: string;
+        };
+        /**
          * Files
-         * @description The ids of finished uploads. A DEM and an area go with a vendor's zip, and a legend with labels.
+         * @description The ids of finished uploads. A DEM and an area go with a radar product, and a legend with labels.
+         *
+         *     `beside` are the other files of an optical image: its cloud or quality mask, metadata, ENVI header or further bands.
          */
         Files: {
             /** Image */
             image?: string | null;
+            /**
+             * Beside
+             * @default []
+             */
+            beside?: string[];
             /** Labels */
             labels?: string | null;
             /** Legend */
@@ -1558,6 +1751,21 @@ export interface components {
             status: "ok";
         };
         /**
+         * HeatDraft
+         * @description Each of the zones `inventory_id` against the ring round it, on a scene of surface temperature.
+         */
+        HeatDraft: {
+            /** Scene Id */
+            scene_id: string;
+            /** Inventory Id */
+            inventory_id: string;
+            /**
+             * Ring M
+             * @default 250
+             */
+            ring_m?: number;
+        };
+        /**
          * Hectares
          * @description They are `approximate` where the image was placed by hand, and null where it is not placed.
          */
@@ -1574,9 +1782,15 @@ export interface components {
         };
         /**
          * ImagePreview
-         * @description `picture` is a data address. A vendor's product has none, and of a large image it shows only a part.
+         * @description `picture` is a data address. A radar product has none, and of a large image it shows only a part.
          */
         ImagePreview: {
+            /**
+             * Kind
+             * @default sar
+             * @enum {string}
+             */
+            kind: "sar" | "optical" | "hyperspectral" | "temperature";
             /**
              * Is Product
              * @default false
@@ -1681,9 +1895,12 @@ export interface components {
             model_id: string | null;
             /** Zones Id */
             zones_id: string | null;
+            /** Study Id */
+            study_id: string | null;
             /** Download */
             download: string | null;
             preview: components["schemas"]["Preview"] | null;
+            stack: components["schemas"]["StackPreview"] | null;
             /** Fits */
             fits: components["schemas"]["Fit"][] | null;
             hectares: components["schemas"]["Hectares"] | null;
@@ -1709,9 +1926,19 @@ export interface components {
         /**
          * LabelsDraft
          * @description `revision` is that of the labels to be replaced, or 0 where there are none.
+         *
+         *     In place of files, `zones_id` names an inventory: its zones are Present, and all other ground is Absent.
          */
         LabelsDraft: {
-            files: components["schemas"]["Files"];
+            /**
+             * @default {
+             *       "beside": [],
+             *       "dem": []
+             *     }
+             */
+            files?: components["schemas"]["Files"];
+            /** Zones Id */
+            zones_id?: string | null;
             /**
              * Answers
              * @default {}
@@ -1742,6 +1969,8 @@ export interface components {
         /**
          * Layer
          * @description A map, or labels. `scene_id` is null where the user cannot see the scene.
+         *
+         *     A presence model's map has a `likelihood`.
          */
         Layer: {
             /** Id */
@@ -1796,6 +2025,7 @@ export interface components {
             classes: components["schemas"]["Class"][];
             /** On Ground */
             on_ground: boolean;
+            likelihood: components["schemas"]["View"] | null;
         };
         /** LayerChange */
         LayerChange: {
@@ -1809,11 +2039,15 @@ export interface components {
         /**
          * LayerPoint
          * @description `confidence` is the model's own score for the class, from 0 to 1. It is not calibrated.
+         *
+         *     A presence model's map has a `likelihood` in its place.
          */
         LayerPoint: {
             found: components["schemas"]["Class"] | null;
             /** Confidence */
             confidence: number | null;
+            /** Likelihood */
+            likelihood: number | null;
         };
         /** LayerRevision */
         LayerRevision: {
@@ -1826,6 +2060,39 @@ export interface components {
              * Format: date-time
              */
             created: string;
+        };
+        /**
+         * Lead
+         * @description `polygons` are as the coordinates of a GeoJSON MultiPolygon, and `point` lies within them.
+         */
+        Lead: {
+            /** Rank */
+            rank: number;
+            /** Area Ha */
+            area_ha: number;
+            /** Mean Likelihood */
+            mean_likelihood: number;
+            /** Max Likelihood */
+            max_likelihood: number;
+            point: number[];
+            bounds: number[];
+            /** Polygons */
+            polygons: number[][][][];
+        };
+        /**
+         * LeadsDraft
+         * @description Ground on a map whose likelihood reaches `threshold`, outside the zones `inventory_id`.
+         */
+        LeadsDraft: {
+            /** Layer Id */
+            layer_id: string;
+            /** Inventory Id */
+            inventory_id: string;
+            /**
+             * Threshold
+             * @default 0.5
+             */
+            threshold?: number;
         };
         /**
          * LegendChange
@@ -1846,6 +2113,15 @@ export interface components {
             path: string;
         };
         /**
+         * Member
+         * @description With no `shift`, one is measured, and made if the match is clear.
+         */
+        Member: {
+            /** Scene Id */
+            scene_id: string;
+            shift?: components["schemas"]["Shift"] | null;
+        };
+        /**
          * Merge
          * @description With no `into`, the class is removed, and its ground is left unlabelled.
          */
@@ -1860,6 +2136,8 @@ export interface components {
         /**
          * Model
          * @description The classes' pixels are those that it was trained on. An imported model has no accuracy.
+         *
+         *     `sensors` are the titles of those that it needs in a stack. A model of radar alone has none.
          */
         Model: {
             /** Id */
@@ -1887,6 +2165,8 @@ export interface components {
             preset: string;
             /** Preset Title */
             preset_title: string;
+            /** Sensors */
+            sensors: string[];
             /** Bands */
             bands: string[];
             /** Pixel Size M */
@@ -2093,7 +2373,26 @@ export interface components {
             /** Points */
             points: number[][];
         };
-        /** Preset */
+        /**
+         * PresenceAccuracy
+         * @description Of the class Present. Where that is rare, overall accuracy flatters, and these are the figures to show.
+         */
+        PresenceAccuracy: {
+            /** Precision */
+            precision: number | null;
+            /** Recall */
+            recall: number | null;
+            /** F1 */
+            f1: number | null;
+            /** Auroc */
+            auroc: number | null;
+            /** Average Precision */
+            average_precision: number | null;
+        };
+        /**
+         * Preset
+         * @description One that `is_fusion` judges patches, and takes a choice of sensors.
+         */
         Preset: {
             /** Key */
             key: string;
@@ -2103,6 +2402,8 @@ export interface components {
             description: string;
             /** Is Network */
             is_network: boolean;
+            /** Is Fusion */
+            is_fusion: boolean;
             /** Unavailable */
             unavailable: string | null;
         };
@@ -2183,6 +2484,25 @@ export interface components {
              */
             advanced: boolean;
         };
+        /**
+         * Ramp
+         * @description `colours` are spread evenly from `low` to `high`, as #rrggbbaa.
+         */
+        Ramp: {
+            /** Colours */
+            colours: string[];
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Unit
+             * @enum {string}
+             */
+            unit: "celsius" | "likelihood";
+            /** Threshold */
+            threshold: number | null;
+        };
         /** Reset */
         Reset: {
             /** Secret */
@@ -2202,7 +2522,9 @@ export interface components {
         };
         /**
          * Scene
-         * @description `layers` are those that the user can see, newest first.
+         * @description `layers` are those that the user can see, newest first. The first of the `views` is the usual one.
+         *
+         *     Only a stack has `sensors`. It cannot be moved, and only radar has polarisations and a radar band to edit.
          */
         Scene: {
             /** Id */
@@ -2244,6 +2566,15 @@ export interface components {
             picture: string;
             /** Notes */
             notes: string[];
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "sar" | "optical" | "hyperspectral" | "temperature" | "stack";
+            /** Views */
+            views: components["schemas"]["View"][];
+            /** Sensors */
+            sensors: components["schemas"]["Sensor"][];
             /** Height */
             height: number;
             /** Width */
@@ -2354,6 +2685,40 @@ export interface components {
             /** Pixels */
             pixels: number;
         };
+        /**
+         * Sensor
+         * @description One image in a stack, which was moved by `east_m` and `north_m`. `alignment` says so, and why, in a sentence.
+         *
+         *     `scene_name` is for the stack's owner.
+         */
+        Sensor: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "sar" | "optical" | "hyperspectral" | "temperature";
+            /** Scene Name */
+            scene_name: string | null;
+            /** Band Count */
+            band_count: number;
+            /** Pixel Size M */
+            pixel_size_m: number;
+            /** East M */
+            east_m: number;
+            /** North M */
+            north_m: number;
+            /**
+             * Shift
+             * @enum {string}
+             */
+            shift: "reference" | "corrected" | "aligned" | "unclear" | "given";
+            /** Alignment */
+            alignment: string;
+        };
         /** Setup */
         Setup: {
             /** Secret */
@@ -2362,6 +2727,16 @@ export interface components {
             name: string;
             /** Password */
             password: string;
+        };
+        /**
+         * Shift
+         * @description How far an image is moved.
+         */
+        Shift: {
+            /** East M */
+            east_m: number;
+            /** North M */
+            north_m: number;
         };
         /** SignIn */
         SignIn: {
@@ -2379,6 +2754,7 @@ export interface components {
         Source: {
             /**
              * @default {
+             *       "beside": [],
              *       "dem": []
              *     }
              */
@@ -2399,6 +2775,37 @@ export interface components {
              * @default
              */
             vworld_domain?: string;
+        };
+        /**
+         * StackDraft
+         * @description Of the user's own scenes. The first is not moved, and gives the pixels of the maps.
+         *
+         *     It covers the ground that they share, within the zones `zones_id` or within `area`: west, south, east and north.
+         */
+        StackDraft: {
+            /** Members */
+            members: components["schemas"]["Member"][];
+            /** Name */
+            name?: string | null;
+            /** Zones Id */
+            zones_id?: string | null;
+            /** Area */
+            area?: (number | string)[] | null;
+        };
+        /**
+         * StackPreview
+         * @description With a `problem`, the scenes cannot be stacked, and there are no sensors.
+         */
+        StackPreview: {
+            /**
+             * Sensors
+             * @default []
+             */
+            sensors: components["schemas"]["Sensor"][];
+            /** Footprint */
+            footprint: number[][] | null;
+            /** Problem */
+            problem: string | null;
         };
         /** Step */
         Step: {
@@ -2466,6 +2873,103 @@ export interface components {
              * @default 0
              */
             predicted_pixels: number;
+        };
+        /**
+         * Study
+         * @description `layer_id` and `scene_id` are what it was made from, while the user can see that.
+         */
+        Study: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "leads" | "vulnerability" | "heat";
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Layer Id */
+            layer_id: string | null;
+            /** Scene Id */
+            scene_id: string | null;
+            /** Headline */
+            headline: string;
+            /** Notes */
+            notes: string[];
+            /** Report */
+            report: string;
+            /** Downloads */
+            downloads: components["schemas"]["Download"][];
+        };
+        /** StudyFindings */
+        StudyFindings: {
+            /** Caution */
+            caution: string;
+            /**
+             * Figures
+             * @default []
+             */
+            figures: components["schemas"]["Figure"][];
+            /**
+             * Tables
+             * @default []
+             */
+            tables: components["schemas"]["StudyTable"][];
+            /**
+             * Leads
+             * @default []
+             */
+            leads: components["schemas"]["Lead"][];
+            /**
+             * Lead Count
+             * @default 0
+             */
+            lead_count: number;
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "leads" | "vulnerability" | "heat";
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Layer Id */
+            layer_id: string | null;
+            /** Scene Id */
+            scene_id: string | null;
+            /** Headline */
+            headline: string;
+            /** Notes */
+            notes: string[];
+            /** Report */
+            report: string;
+            /** Downloads */
+            downloads: components["schemas"]["Download"][];
+        };
+        /**
+         * StudyTable
+         * @description `rows` are the first of `total`.
+         */
+        StudyTable: {
+            /** Title */
+            title: string;
+            /** Columns */
+            columns: string[];
+            /** Rows */
+            rows: string[][];
+            /** Total */
+            total: number;
         };
         /**
          * Suggestion
@@ -2547,6 +3051,8 @@ export interface components {
         /**
          * Training
          * @description `minutes` is the time that a network may take. `force` accepts scenes that are unlike one another.
+         *
+         *     `sensors` are names in the stacks, and by default all. `patch_px` is the side of a fusion network's patches.
          */
         Training: {
             /** Scene Ids */
@@ -2569,6 +3075,10 @@ export interface components {
              * @enum {integer}
              */
             folds?: 0 | 2 | 3 | 4 | 5;
+            /** Sensors */
+            sensors?: string[] | null;
+            /** Patch Px */
+            patch_px?: number | null;
             /**
              * Force
              * @default false
@@ -2637,6 +3147,21 @@ export interface components {
             status?: ("active" | "disabled") | null;
         };
         /**
+         * View
+         * @description One way to draw something, with `tiles` and a `picture` like its own. A `ramp` is its key.
+         */
+        View: {
+            /** Key */
+            key: string;
+            /** Title */
+            title: string;
+            /** Tiles */
+            tiles: string | null;
+            /** Picture */
+            picture: string;
+            ramp: components["schemas"]["Ramp"] | null;
+        };
+        /**
          * Visit
          * @description `csrf` goes in the header X-CSRF-Token of every request that changes something.
          */
@@ -2651,12 +3176,42 @@ export interface components {
             needs_setup: boolean;
         };
         /**
+         * VulnerabilityDraft
+         * @description `high` and `low` are two values of `field` in the zones `context_id`.
+         */
+        VulnerabilityDraft: {
+            /** Layer Id */
+            layer_id: string;
+            /** Context Id */
+            context_id: string;
+            /** Field */
+            field: string;
+            /** High */
+            high: string;
+            /** Low */
+            low: string;
+            /** Inventory Id */
+            inventory_id?: string | null;
+            /**
+             * Threshold
+             * @default 0.5
+             */
+            threshold?: number;
+        };
+        /**
          * Zone
          * @description `polygons` are as the coordinates of a GeoJSON MultiPolygon.
          */
         Zone: {
             /** Name */
             name: string;
+            /**
+             * Fields
+             * @default {}
+             */
+            fields?: {
+                [key: string]: string;
+            };
             /** Polygons */
             polygons: number[][][][];
         };
@@ -2671,6 +3226,13 @@ export interface components {
             /** Classes */
             classes: components["schemas"]["ClassArea"][];
         };
+        /** ZoneField */
+        ZoneField: {
+            /** Name */
+            name: string;
+            /** Values */
+            values: string[];
+        };
         /** ZoneShapes */
         ZoneShapes: {
             /** Id */
@@ -2679,6 +3241,8 @@ export interface components {
             name: string;
             /** Count */
             count: number;
+            /** Fields */
+            fields: components["schemas"]["ZoneField"][];
             /**
              * Created
              * Format: date-time
@@ -2687,7 +3251,10 @@ export interface components {
             /** Zones */
             zones: components["schemas"]["Zone"][];
         };
-        /** Zones */
+        /**
+         * Zones
+         * @description `fields` are those that sort the zones into a few kinds.
+         */
         Zones: {
             /** Id */
             id: string;
@@ -2695,6 +3262,8 @@ export interface components {
             name: string;
             /** Count */
             count: number;
+            /** Fields */
+            fields: components["schemas"]["ZoneField"][];
             /**
              * Created
              * Format: date-time
@@ -2746,13 +3315,16 @@ export type Confusion = components['schemas']['Confusion'];
 export type CornerInput = components['schemas']['Corner-Input'];
 export type CornerOutput = components['schemas']['Corner-Output'];
 export type Dispute = components['schemas']['Dispute'];
+export type Download = components['schemas']['Download'];
 export type Edit = components['schemas']['Edit'];
 export type ExportDraft = components['schemas']['ExportDraft'];
 export type Facets = components['schemas']['Facets'];
+export type Figure = components['schemas']['Figure'];
 export type Files = components['schemas']['Files'];
 export type Fit = components['schemas']['Fit'];
 export type FitCheck = components['schemas']['FitCheck'];
 export type Health = components['schemas']['Health'];
+export type HeatDraft = components['schemas']['HeatDraft'];
 export type Hectares = components['schemas']['Hectares'];
 export type HectaresDraft = components['schemas']['HectaresDraft'];
 export type ImagePreview = components['schemas']['ImagePreview'];
@@ -2765,8 +3337,11 @@ export type Layer = components['schemas']['Layer'];
 export type LayerChange = components['schemas']['LayerChange'];
 export type LayerPoint = components['schemas']['LayerPoint'];
 export type LayerRevision = components['schemas']['LayerRevision'];
+export type Lead = components['schemas']['Lead'];
+export type LeadsDraft = components['schemas']['LeadsDraft'];
 export type LegendChange = components['schemas']['LegendChange'];
 export type Link = components['schemas']['Link'];
+export type Member = components['schemas']['Member'];
 export type Merge = components['schemas']['Merge'];
 export type Model = components['schemas']['Model'];
 export type ModelChange = components['schemas']['ModelChange'];
@@ -2784,11 +3359,13 @@ export type PlacementOutput = components['schemas']['Placement-Output'];
 export type PlacementChange = components['schemas']['PlacementChange'];
 export type PlacementRevision = components['schemas']['PlacementRevision'];
 export type Polygon = components['schemas']['Polygon'];
+export type PresenceAccuracy = components['schemas']['PresenceAccuracy'];
 export type Preset = components['schemas']['Preset'];
 export type Preview = components['schemas']['Preview'];
 export type PreviewDraft = components['schemas']['PreviewDraft'];
 export type Problem = components['schemas']['Problem'];
 export type Question = components['schemas']['Question'];
+export type Ramp = components['schemas']['Ramp'];
 export type Reset = components['schemas']['Reset'];
 export type Restoration = components['schemas']['Restoration'];
 export type Scene = components['schemas']['Scene'];
@@ -2797,12 +3374,19 @@ export type SceneDraft = components['schemas']['SceneDraft'];
 export type ScenePoint = components['schemas']['ScenePoint'];
 export type Segment = components['schemas']['Segment'];
 export type SegmentShape = components['schemas']['SegmentShape'];
+export type Sensor = components['schemas']['Sensor'];
 export type Setup = components['schemas']['Setup'];
+export type Shift = components['schemas']['Shift'];
 export type SignIn = components['schemas']['SignIn'];
 export type Source = components['schemas']['Source'];
+export type StackDraft = components['schemas']['StackDraft'];
+export type StackPreview = components['schemas']['StackPreview'];
 export type Step = components['schemas']['Step'];
 export type Studio = components['schemas']['Studio'];
 export type StudioClass = components['schemas']['StudioClass'];
+export type Study = components['schemas']['Study'];
+export type StudyFindings = components['schemas']['StudyFindings'];
+export type StudyTable = components['schemas']['StudyTable'];
 export type Suggestion = components['schemas']['Suggestion'];
 export type Table = components['schemas']['Table'];
 export type TableDraft = components['schemas']['TableDraft'];
@@ -2813,9 +3397,12 @@ export type Upload = components['schemas']['Upload'];
 export type UploadDraft = components['schemas']['UploadDraft'];
 export type User = components['schemas']['User'];
 export type UserChange = components['schemas']['UserChange'];
+export type View = components['schemas']['View'];
 export type Visit = components['schemas']['Visit'];
+export type VulnerabilityDraft = components['schemas']['VulnerabilityDraft'];
 export type Zone = components['schemas']['Zone'];
 export type ZoneAreas = components['schemas']['ZoneAreas'];
+export type ZoneField = components['schemas']['ZoneField'];
 export type ZoneShapes = components['schemas']['ZoneShapes'];
 export type Zones = components['schemas']['Zones'];
 export type ZonesDraft = components['schemas']['ZonesDraft'];
@@ -2825,6 +3412,8 @@ export interface operations {
     scene_tile: {
         parameters: {
             query?: {
+                /** @description The key of one of the scene's views. */
+                view?: string | null;
                 /** @description The JSON of a placement that is not saved. */
                 draft?: string | null;
             };
@@ -2870,7 +3459,9 @@ export interface operations {
     };
     layer_tile: {
         parameters: {
-            query?: never;
+            query?: {
+                view?: "classes" | "likelihood";
+            };
             header?: never;
             path: {
                 layer_id: string;
@@ -2914,6 +3505,8 @@ export interface operations {
     scene_picture: {
         parameters: {
             query?: {
+                /** @description The key of one of the scene's views. */
+                view?: string | null;
                 size?: number;
             };
             header?: never;
@@ -2956,6 +3549,7 @@ export interface operations {
     layer_picture: {
         parameters: {
             query?: {
+                view?: "classes" | "likelihood";
                 size?: number;
             };
             header?: never;
@@ -4696,6 +5290,7 @@ export interface operations {
                 order?: "added" | "date" | "name";
                 offset?: number;
                 limit?: number;
+                kind?: ("sar" | "optical" | "hyperspectral" | "temperature" | "stack") | null;
             };
             header?: never;
             path?: never;
@@ -4742,6 +5337,90 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["SceneDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_stack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StackDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_stack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StackDraft"];
             };
         };
         responses: {
@@ -6091,6 +6770,287 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_studies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Study"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_leads: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeadsDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    study_vulnerability: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VulnerabilityDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    study_heat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HeatDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyFindings"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+                name: "report.html" | "table.csv" | "shapes.gpkg";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };

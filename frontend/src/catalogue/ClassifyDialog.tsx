@@ -5,8 +5,9 @@ import { api } from "../api/client";
 import { useModels } from "../api/queries";
 import type { Fit, Model, Scene } from "../api/schema";
 import { follow } from "../jobs/follow";
-import { count, facts, percent } from "../text/format";
-import { channels } from "../text/radar";
+import { headlineOf } from "../text/accuracy";
+import { count, facts } from "../text/format";
+import { needsOf } from "../text/sensors";
 import { FormDialog } from "../ui/Form";
 import { Check, ChoiceCard, TextField } from "../ui/fields";
 import { Notes, Notice } from "../ui/Notice";
@@ -86,8 +87,8 @@ function ModelChoice({ chosen, onPick }: { chosen: string; onPick: (model: Model
                 <small>
                   {facts(
                     count(model.classes.length, "class", "classes"),
-                    model.accuracy && `${percent(model.accuracy.overall_accuracy)} accurate`,
-                    channels(model.bands).join(", "),
+                    model.accuracy && headlineOf(model.accuracy) + (model.accuracy.presence ? "" : " accurate"),
+                    needsOf(model),
                     model.simulated && "trained on simulated data",
                     !model.mine && `from ${model.owner}`,
                   )}

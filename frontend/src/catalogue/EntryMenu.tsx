@@ -1,4 +1,4 @@
-import { Download, ExternalLink, Move, Paintbrush, Pencil, Tags, Trash2 } from "lucide-react";
+import { Download, ExternalLink, ListChecks, Move, Paintbrush, Pencil, Tags, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import type { Scene } from "../api/schema";
 import { Button } from "../ui/Button";
@@ -6,7 +6,8 @@ import { useDialog } from "../ui/Dialog";
 import { Menu } from "../ui/Menu";
 import { ExportDialog } from "./ExportDialog";
 import { DeleteEntry, EditLayer, EditModel, EditScene } from "./editing";
-import { type Entry, isLayer, isScene, studioPathOf } from "./entries";
+import { canMove, type Entry, isLayer, isScene, studioPathOf } from "./entries";
+import { InventoryDialog } from "./InventoryDialog";
 import { LabelsDialog } from "./LabelsDialog";
 
 /** All that the user may do with a scene, a layer or a model. */
@@ -51,15 +52,22 @@ function SceneActions({ scene }: { scene: Scene }) {
   const { open } = useDialog();
   return (
     <>
-      <Link className="button" href={`/place/${scene.id}`}>
-        <Move /> {scene.tiles ? "Adjust its position" : "Place on the map"}
-      </Link>
+      {canMove(scene) && (
+        <Link className="button" href={`/place/${scene.id}`}>
+          <Move /> {scene.tiles ? "Adjust its position" : "Place on the map"}
+        </Link>
+      )}
       <Link className="button" href={studioPathOf(scene)}>
         <Paintbrush /> Label in the studio
       </Link>
       <Button icon={Tags} onClick={() => open(<LabelsDialog scene={scene} />)}>
         {scene.labelled ? "Replace the labels" : "Upload labels"}
       </Button>
+      {scene.tiles && (
+        <Button icon={ListChecks} onClick={() => open(<InventoryDialog scene={scene} />)}>
+          Label from an inventory
+        </Button>
+      )}
     </>
   );
 }

@@ -22,11 +22,19 @@ const LAYER_FORMATS: Format[] = [
   { format: "report", name: "Report", use: "One page to read, print or send." },
 ];
 
+const STACK: Format = { ...GEOTIFF, name: "Zip of GeoTIFFs", use: "One image for each sensor, lined up." };
+const LIKELIHOOD: Format = { format: "likelihood", name: "Likelihood", use: "A GeoTIFF of values from 0 to 1." };
+
+function formatsOf(entry: Drawn): Format[] {
+  if (isScene(entry)) return [entry.kind === "stack" ? STACK : GEOTIFF];
+  return entry.likelihood ? [LIKELIHOOD, ...LAYER_FORMATS] : LAYER_FORMATS;
+}
+
 export function ExportDialog({ entry }: { entry: Drawn }) {
   return (
     <Dialog title={`Export ${entry.name}`}>
       <ul className="rows">
-        {(isScene(entry) ? [GEOTIFF] : LAYER_FORMATS).map((format) => (
+        {formatsOf(entry).map((format) => (
           <FormatRow key={format.format} entry={entry} {...format} />
         ))}
       </ul>

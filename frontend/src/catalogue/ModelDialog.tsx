@@ -1,8 +1,9 @@
 import { Download, ExternalLink } from "lucide-react";
-import type { Model } from "../api/schema";
+import type { Accuracy, Figure, Model } from "../api/schema";
 import { facts, figure, metres, percent, sentence } from "../text/format";
-import { channels } from "../text/radar";
+import { needsOf } from "../text/sensors";
 import { Dialog } from "../ui/Dialog";
+import { Figures } from "../ui/Figures";
 import { Swatch } from "../ui/marks";
 import { Notes, Notice } from "../ui/Notice";
 
@@ -14,7 +15,7 @@ export function ModelDialog({ model }: { model: Model }) {
         {facts(
           `Method: ${model.preset_title}`,
           model.radar_band && `${model.radar_band} band`,
-          channels(model.bands).join(", "),
+          needsOf(model),
           model.pixel_size_m && `${metres(model.pixel_size_m)} pixels`,
         )}
       </p>
@@ -23,15 +24,7 @@ export function ModelDialog({ model }: { model: Model }) {
       )}
       {accuracy ? (
         <>
-          <dl className="figures">
-            <Figure
-              name="Accuracy"
-              share={accuracy.overall_accuracy}
-              meaning="of the tested pixels got the right class"
-            />
-            <Figure name="Balanced score" share={accuracy.mean_f1} meaning="counts every class alike (mean F1)" />
-            <Figure name="Coverage" share={accuracy.coverage} meaning="of the tested pixels were given a class" />
-          </dl>
+          <Figures figures={figuresOf(accuracy)} />
           <details className="notes">
             <summary>Tested on ground that the model had not seen</summary>
             {sentence(accuracy.split)}
@@ -54,16 +47,20 @@ export function ModelDialog({ model }: { model: Model }) {
   );
 }
 
-function Figure({ name, share, meaning }: { name: string; share: number | null; meaning: string }) {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>
-        {percent(share)}
-        <small>{meaning}</small>
-      </dd>
-    </div>
-  );
+function figuresOf({ presence, unit, ...all }: Accuracy): Figure[] {
+  const shares: [string, number | null, string][] = presence
+    ? [
+        ["Found", presence.recall, `of the tested ${unit} that have it were flagged (recall)`],
+        ["Right when flagged", presence.precision, `of the flagged ${unit} do have it (precision)`],
+        ["Both together", presence.f1, "is high only if both are (F1)"],
+        ["Ranking", presence.average_precision, "is its precision over all thresholds (average precision)"],
+      ]
+    : [
+        ["Accuracy", all.overall_accuracy, `of the tested ${unit} got the right class`],
+        ["Balanced score", all.mean_f1, "counts every class alike (mean F1)"],
+        ["Coverage", all.coverage, `of the tested ${unit} were given a class`],
+      ];
+  return shares.map(([label, share, help]) => ({ label, value: percent(share), help }));
 }
 
 function ClassTable({ model: { classes, accuracy } }: { model: Model }) {

@@ -1,11 +1,12 @@
 import { useId } from "react";
 import { useFacets } from "../api/queries";
-import type { SceneChange } from "../api/schema";
+import type { Scene, SceneChange } from "../api/schema";
 import { MEANINGS, POLARISATIONS, type Polarisation, RADAR_BANDS, type RadarBand } from "../text/radar";
 import { optionsOf, SelectField, TextField } from "../ui/fields";
 
 export type Details = Pick<SceneChange, "name" | "area_code" | "date" | "radar_band" | "polarisations">;
 type Known = {
+  kind: Scene["kind"];
   name: string;
   area_code: string;
   date: string | null;
@@ -34,27 +35,31 @@ export function SceneFields({ known, edits, onChange }: Props) {
           onChange={(e) => edit({ date: e.target.value || null })}
         />
       </div>
-      <SelectField<RadarBand | "">
-        label="Radar band"
-        hint={MEANINGS.radarBand}
-        value={(shown.radar_band ?? "") as RadarBand | ""}
-        options={[["", "Not known"], ...optionsOf(RADAR_BANDS)]}
-        onChange={(band) => edit({ radar_band: band || null })}
-      />
-      <div className="field">
-        <div className="columns">
-          {known.bands.map((band, index) => (
-            <SelectField<Polarisation | "">
-              key={band}
-              label={known.bands.length > 1 ? `Polarisation of channel ${index + 1}` : "Polarisation"}
-              value={polarisations[index] ?? ""}
-              options={[["", "Not known"], ...optionsOf(POLARISATIONS)]}
-              onChange={(value) => edit({ polarisations: polarisations.with(index, value || null) })}
-            />
-          ))}
-        </div>
-        {known.bands.length > 0 && <small>{MEANINGS.polarisation}</small>}
-      </div>
+      {known.kind === "sar" && (
+        <>
+          <SelectField<RadarBand | "">
+            label="Radar band"
+            hint={MEANINGS.radarBand}
+            value={(shown.radar_band ?? "") as RadarBand | ""}
+            options={[["", "Not known"], ...optionsOf(RADAR_BANDS)]}
+            onChange={(band) => edit({ radar_band: band || null })}
+          />
+          <div className="field">
+            <div className="columns">
+              {known.bands.map((band, index) => (
+                <SelectField<Polarisation | "">
+                  key={band}
+                  label={known.bands.length > 1 ? `Polarisation of channel ${index + 1}` : "Polarisation"}
+                  value={polarisations[index] ?? ""}
+                  options={[["", "Not known"], ...optionsOf(POLARISATIONS)]}
+                  onChange={(value) => edit({ polarisations: polarisations.with(index, value || null) })}
+                />
+              ))}
+            </div>
+            {known.bands.length > 0 && <small>{MEANINGS.polarisation}</small>}
+          </div>
+        </>
+      )}
     </>
   );
 }

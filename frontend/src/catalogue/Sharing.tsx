@@ -44,6 +44,9 @@ function ShareDialog({ entry }: { entry: Entry }) {
       <p>
         Everyone in this workspace can see, use and download what you switch on. Only you can change it.
         {layers.length > 0 && " A map can be shared while its scene stays private."}
+        {isScene(entry) &&
+          entry.kind === "stack" &&
+          " A stack shows its copy of all its images, even of those that are private as scenes."}
       </p>
       {[entry, ...layers].map((item) => (
         <ShareSwitch key={item.id} entry={item} />

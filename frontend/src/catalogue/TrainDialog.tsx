@@ -3,16 +3,25 @@ import { navigate } from "wouter/use-hash-location";
 import { api } from "../api/client";
 import { useAbout } from "../api/queries";
 import type { Preset, Scene } from "../api/schema";
-import { count } from "../text/format";
+import { count, metres } from "../text/format";
 import { FormDialog } from "../ui/Form";
 import { Check, ChoiceCard, TextField } from "../ui/fields";
 
 import { Notice } from "../ui/Notice";
 
 export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?: () => void }) {
-  const [usual, ...others] = useAbout().presets;
-  const [preset, setPreset] = useState(usual);
+  const { presets } = useAbout();
+  const [preset, setPreset] = useState(presets[0]);
   const labelled = scenes.filter((scene) => scene.labelled);
+  const sensors =
+    labelled[0]?.sensors.filter(({ name }) =>
+      labelled.every((scene) => scene.sensors.some((own) => own.name === name)),
+    ) ?? [];
+  const [unused, setUnused] = useState<string[]>([]);
+  const used = sensors.map(({ name }) => name).filter((name) => !unused.includes(name));
+  const usual = presets.filter(({ is_fusion }, index) => !index || (is_fusion && sensors.length > 0));
+  const others = presets.filter((option) => !usual.includes(option));
+  const size = labelled[0]?.pixel_size_m;
   const unlabelled = scenes.filter((scene) => !scene.labelled).map(({ name }) => name);
 
   async function train(typed: (name: string) => string) {
@@ -22,7 +31,9 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
         name: typed("name").trim() || null,
         preset: preset?.key,
         minutes: Number(typed("minutes")) || undefined,
-        folds: typed("measure") ? undefined : 0,
+        folds: typed("measure") ? (preset?.is_fusion ? 4 : undefined) : 0,
+        sensors: unused.length ? used : null,
+        patch_px: Number(typed("patch")) || null,
         force: Boolean(typed("force")),
       },
     });
@@ -47,24 +58,56 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
   );
 
   return (
-    <FormDialog title="Train a model" submit="Start training" action={train} disabled={!labelled.length}>
+    <FormDialog
+      title="Train a model"
+      submit="Start training"
+      action={train}
+      disabled={!labelled.length || (sensors.length > 0 && !used.length)}
+    >
       {labelled.length > 0 && (
         <p>The model learns your classes from {count(labelled.length, "labelled scene")}, and can then map others.</p>
       )}
       {unlabelled.length > 0 && (
         <Notice tone="warning">
-          Left out for want of labels: {unlabelled.join(", ")}. Choose “Label in the studio” in a scene's menu.
+          Left out for want of labels: {unlabelled.join(", ")}. A scene's menu has the ways to label it.
         </Notice>
       )}
       <TextField label="Name of the model (optional)" name="name" />
       <fieldset className="choices">
         <legend>Method</legend>
-        {usual && card(usual)}
+        {usual.map(card)}
         <details>
           <summary>Other methods</summary>
           <div className="choices">{others.map(card)}</div>
         </details>
       </fieldset>
+      {sensors.length > 0 && (
+        <fieldset className="choices">
+          <legend>Images to learn from</legend>
+          {sensors.map(({ name, title }) => (
+            <Check
+              key={name}
+              label={title}
+              checked={used.includes(name)}
+              onChange={({ target }) =>
+                setUnused(target.checked ? unused.filter((each) => each !== name) : [...unused, name])
+              }
+            />
+          ))}
+          <small>Every stack that the model classifies will need these.</small>
+        </fieldset>
+      )}
+      {preset?.is_fusion && (
+        <TextField
+          label="Side of a patch, in pixels (optional)"
+          hint={`This method judges square patches, best about the size of a small settlement.${size ? ` A pixel is ${metres(size)}.` : ""}`}
+          name="patch"
+          type="number"
+          placeholder="Automatic"
+          min={8}
+          max={512}
+        />
+      )}
       {preset?.is_network && (
         <TextField
           label="Minutes to train for"
@@ -72,7 +115,7 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
           name="minutes"
           type="number"
           defaultValue={10}
-          min={0.5}
+          min={0.1}
           max={1440}
           step="any"
           required

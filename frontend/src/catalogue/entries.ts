@@ -6,11 +6,12 @@ export type Drawn = Scene | Layer;
 export type Entry = Drawn | Model;
 
 export const isScene = (entry: Entry): entry is Scene => "layers" in entry;
-export const isLayer = (entry: Entry): entry is Layer => "kind" in entry;
+export const isLayer = (entry: Entry): entry is Layer => "revision" in entry;
 
 export const nounOf = (entry: Entry) => (isScene(entry) ? "scene" : isLayer(entry) ? entry.kind : "model");
 export const mapPathOf = (entry: Drawn) => `/map/${isScene(entry) ? "scene" : "layer"}/${entry.id}`;
 export const studioPathOf = (scene: Scene) => `/studio/${scene.id}`;
+export const canMove = (scene: Scene) => scene.mine && scene.kind !== "stack";
 export const pictureOf = (entry: Drawn, size: number) => `${entry.picture}&size=${size}`;
 
 /** The layer that is shown until the user picks another: the newest map, or else the labels. */

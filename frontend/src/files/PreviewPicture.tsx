@@ -10,7 +10,7 @@ export function PreviewPicture({ picture, labels }: { picture?: string | null; l
     <>
       {(picture || labels) && (
         <div className="overlay">
-          {picture && <img src={picture} alt="The radar scene" />}
+          {picture && <img src={picture} alt="The scene" />}
           {labels && <img src={labels.picture} alt="The labels, laid over the scene" style={{ opacity }} />}
         </div>
       )}

@@ -72,8 +72,8 @@ export function useUploads(files: File[]): Transfer[] {
 export type Slot = { transfers: Transfer[]; ids: string[]; ready: boolean; choose(files: File[]): void };
 
 /** The files that the user has chosen for one purpose. An empty slot is ready. */
-export function useSlot(first?: File): Slot {
-  const [files, choose] = useState(first ? [first] : []);
+export function useSlot(first: File | File[] = []): Slot {
+  const [files, choose] = useState([first].flat());
   const transfers = useUploads(files);
   const ids = transfers.flatMap(({ id }) => id ?? []);
   return { transfers, ids, ready: ids.length === files.length, choose };

@@ -89,6 +89,7 @@ function Outcome({ job }: { job: Job }) {
       </a>
     );
   }
+  if (job.study_id) return <Link href="/data/studies">See the study</Link>;
   if (job.layer_id) return <Link href={`/map/layer/${job.layer_id}`}>See it on the map</Link>;
   if (job.model_id) return <Link href="/data/models">See the model</Link>;
   return job.scene_id && <Link href={`/map/scene/${job.scene_id}`}>See it on the map</Link>;

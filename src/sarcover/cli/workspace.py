@@ -12,6 +12,7 @@ from typer import Argument, Option
 from sarcover.cli.options import LABELS, OVERWRITE, SCENE, SERVING, WORK, take
 from sarcover.cli.registry import Folder, Output, app, verb
 from sarcover.core.text import printable, text_table
+from sarcover.workspace.limits import LEASE_S
 
 if TYPE_CHECKING:
     from sarcover.tasks.request import Outcome
@@ -94,7 +95,7 @@ def worker(
     workspace: Home = HOME,
     lease: Annotated[
         float, Option(metavar="SECONDS", min=2, help="How long after this worker dies another takes its jobs.")
-    ] = 20,
+    ] = LEASE_S,
     **given: Any,
 ) -> None:
     """Run a workspace's jobs, beside its server."""

@@ -12,7 +12,20 @@ from starlette.types import Scope
 from sarcover.core.version import __version__
 from sarcover.web import refusals, schemas
 from sarcover.web.gate import Gate
-from sarcover.web.routes import accounts, auth, general, jobs, layers, models, pictures, scenes, studio, uploads, zones
+from sarcover.web.routes import (
+    accounts,
+    auth,
+    general,
+    jobs,
+    layers,
+    models,
+    pictures,
+    scenes,
+    studies,
+    studio,
+    uploads,
+    zones,
+)
 from sarcover.web.site import Site
 
 STATIC = Path(__file__).with_name("static")
@@ -44,7 +57,7 @@ def create_api() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     # Tiles come first, since routes are tried in order.
-    for module in pictures, studio, general, auth, accounts, uploads, scenes, layers, models, zones, jobs:
+    for module in pictures, studio, general, auth, accounts, uploads, scenes, layers, models, zones, studies, jobs:
         app.include_router(module.router, prefix="/api", tags=[module.__name__.rpartition(".")[2]])
     refusals.install(app)
     return app

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from sarcover.sensors.metadata import polarisation
 from sarcover.web import schemas
-from sarcover.workspace import catalogue, layers, placement, presets
+from sarcover.workspace import catalogue, colours, layers, placement, presets, stacks, studies
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import Placement
-from sarcover.workspace.tables import Entry, Job, Layer, Model, Record, Scene
+from sarcover.workspace.tables import Entry, Job, Layer, Model, Record, Scene, Study
 
 _OUTCOME = {
     "questions",
@@ -18,6 +18,8 @@ _OUTCOME = {
     "layer_id",
     "model_id",
     "zones_id",
+    "study_id",
+    "stack",
     "preview",
     "fits",
     "hectares",
@@ -25,6 +27,7 @@ _OUTCOME = {
     "check",
 }
 _TILES = "/tiles/{z}/{x}/{y}.png"
+_LIKELIHOOD = {"key": "likelihood", "title": "Likelihood", "ramp": colours.LIKELIHOOD}
 
 
 def version(row: Scene | Layer) -> str:
@@ -38,6 +41,9 @@ def scenes(desk: Desk, rows: Sequence[Scene]) -> list[schemas.Scene]:
         schemas.Scene(
             **_drawn(desk, row),
             **row.facts,
+            kind=row.kind,
+            views=[_view(row, view) for view in row.views],
+            sensors=[own["shown"] | ({} if desk.owns(row) else {"scene_name": None}) for own in row.sensors],
             bands=row.bands,
             polarisations=[polarisation(name) for name in row.bands],
             placement=row.placement,
@@ -72,6 +78,7 @@ def _layer(desk: Desk, row: Layer, scene: Scene | None) -> schemas.Layer:
         revision=row.revision,
         classes=row.legend["classes"],
         on_ground=bool(row.source),
+        likelihood=_view(row, _LIKELIHOOD) if row.has_likelihood else None,
     )
 
 
@@ -80,12 +87,25 @@ def model(desk: Desk, row: Model) -> schemas.Model:
         **_entry(desk, row),
         preset=row.preset,
         preset_title=presets.title_of(row.preset),
+        sensors=[stacks.title_of(name) for name in row.sensors],
         bands=row.bands,
         classes=row.classes,
         accuracy=row.accuracy,
         imported=not row.scene_ids,
         report=f"/api/models/{row.id}/report",
         download=f"/api/models/{row.id}/file",
+    )
+
+
+def study(desk: Desk, row: Study) -> schemas.Study:
+    address = f"/api/studies/{row.id}/"
+    layer, scene = desk.seen(Layer, row.layer_id), desk.seen(Scene, row.scene_id)
+    return schemas.Study(
+        **{key: getattr(row, key) for key in ("id", "kind", "name", "created", "headline", "notes")},
+        layer_id=layer and layer.id,
+        scene_id=scene and scene.id,
+        report=address + studies.REPORT,
+        downloads=[{"title": title, "address": address + file} for file, title in studies.DOWNLOADS.items()],
     )
 
 
@@ -113,10 +133,18 @@ def _entry(desk: Desk, row: Entry) -> Record:
 
 
 def _drawn(desk: Desk, row: Scene | Layer) -> Record:
-    address, query = f"/api/{row.__tablename__}/{row.id}", f"?v={version(row)}"
     return _entry(desk, row) | {
+        **_pictures(row),
         **{key: getattr(row, key) for key in ("date", "footprint", "placed_by_hand", "opacity")},
         "bounds": row.footprint and (row.west, row.south, row.east, row.north),
-        "tiles": row.footprint and f"{address}{_TILES}{query}",
-        "picture": f"{address}/picture{query}",
     }
+
+
+def _view(row: Scene | Layer, view: Record) -> schemas.View:
+    addresses = _pictures(row, f"&view={view['key']}")
+    return schemas.View(key=view["key"], title=view["title"], ramp=view.get("ramp"), **addresses)
+
+
+def _pictures(row: Scene | Layer, more: str = "") -> Record:
+    address, query = f"/api/{row.__tablename__}/{row.id}", f"?v={version(row)}{more}"
+    return {"tiles": row.footprint and f"{address}{_TILES}{query}", "picture": f"{address}/picture{query}"}

@@ -3,8 +3,22 @@
 import datetime
 from typing import Generic, Literal, TypeVar
 
-from sarcover.workspace.forms import Placement, Role, Scope, Zone
-from sarcover.workspace.results import Categories, Class, Fit, Hectares, LabelCheck, Preview, Question, Ring, Shown
+from sarcover.workspace.forms import Placement, Role, SceneKind, Scope, Zone
+from sarcover.workspace.results import (
+    Categories,
+    Class,
+    Findings,
+    Fit,
+    Hectares,
+    LabelCheck,
+    Preview,
+    Question,
+    Ramp,
+    Ring,
+    Sensor,
+    Shown,
+    StackPreview,
+)
 
 Item = TypeVar("Item")
 Bounds = tuple[float, float, float, float]
@@ -61,10 +75,13 @@ class NewToken(Token):
 
 
 class Preset(Shown):
+    """One that `is_fusion` judges patches, and takes a choice of sensors."""
+
     key: str
     title: str
     description: str
     is_network: bool
+    is_fusion: bool
     unavailable: str | None
 
 
@@ -82,6 +99,7 @@ class About(Shown):
     suffixes: dict[str, list[str]]
     upload_limit_bytes: int
     scenes_at_once: int
+    sensors_in_stack: int
 
 
 class Facets(Shown):
@@ -125,19 +143,39 @@ class Drawn(Entry):
     notes: list[str]
 
 
+class View(Shown):
+    """One way to draw something, with `tiles` and a `picture` like its own. A `ramp` is its key."""
+
+    key: str
+    title: str
+    tiles: str | None
+    picture: str
+    ramp: Ramp | None
+
+
 class Layer(Drawn):
-    """A map, or labels. `scene_id` is null where the user cannot see the scene."""
+    """A map, or labels. `scene_id` is null where the user cannot see the scene.
+
+    A presence model's map has a `likelihood`.
+    """
 
     kind: Literal["labels", "map"]
     scene_id: str | None
     revision: int
     classes: list[Class]
     on_ground: bool
+    likelihood: View | None
 
 
 class Scene(Drawn):
-    """`layers` are those that the user can see, newest first."""
+    """`layers` are those that the user can see, newest first. The first of the `views` is the usual one.
 
+    Only a stack has `sensors`. It cannot be moved, and only radar has polarisations and a radar band to edit.
+    """
+
+    kind: SceneKind
+    views: list[View]
+    sensors: list[Sensor]
     height: int
     width: int
     bands: list[str]
@@ -174,11 +212,18 @@ class LayerRevision(Shown):
 
 
 class BandValue(Shown):
-    """An uncalibrated picture has a grey level from 0 to 1 in place of dB."""
+    """An uncalibrated picture has a grey level from 0 to 1 in place of dB. In a stack, `sensor` is a title.
+
+    An optical band has a `reflectance` from 0 to 1, or a plain `value` where its scale is unknown.
+    """
 
     band: str
+    sensor: str | None = None
     db: float | None = None
     grey: float | None = None
+    reflectance: float | None = None
+    celsius: float | None = None
+    value: float | None = None
 
 
 class ScenePoint(Shown):
@@ -188,10 +233,14 @@ class ScenePoint(Shown):
 
 
 class LayerPoint(Shown):
-    """`confidence` is the model's own score for the class, from 0 to 1. It is not calibrated."""
+    """`confidence` is the model's own score for the class, from 0 to 1. It is not calibrated.
+
+    A presence model's map has a `likelihood` in its place.
+    """
 
     found: Class | None = None
     confidence: float | None = None
+    likelihood: float | None = None
 
 
 class ClassAccuracy(Shown):
@@ -201,9 +250,21 @@ class ClassAccuracy(Shown):
     status: str
 
 
-class Accuracy(Shown):
-    """On ground that the model had not seen. `split` says how that was chosen."""
+class PresenceAccuracy(Shown):
+    """Of the class Present. Where that is rare, overall accuracy flatters, and these are the figures to show."""
 
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    auroc: float | None
+    average_precision: float | None
+
+
+class Accuracy(Shown):
+    """On ground that the model had not seen. `split` says how that was chosen, and `unit` what was counted."""
+
+    unit: str = "pixels"
+    presence: PresenceAccuracy | None = None
     overall_accuracy: float | None
     mean_f1: float | None
     coverage: float | None
@@ -212,10 +273,14 @@ class Accuracy(Shown):
 
 
 class Model(Entry):
-    """The classes' pixels are those that it was trained on. An imported model has no accuracy."""
+    """The classes' pixels are those that it was trained on. An imported model has no accuracy.
+
+    `sensors` are the titles of those that it needs in a stack. A model of radar alone has none.
+    """
 
     preset: str
     preset_title: str
+    sensors: list[str]
     bands: list[str]
     pixel_size_m: float | None
     classes: list[Class]
@@ -226,15 +291,47 @@ class Model(Entry):
     download: str
 
 
+class ZoneField(Shown):
+    name: str
+    values: list[str]
+
+
 class Zones(Shown):
+    """`fields` are those that sort the zones into a few kinds."""
+
     id: str
     name: str
     count: int
+    fields: list[ZoneField]
     created: datetime.datetime
 
 
 class ZoneShapes(Zones):
     zones: list[Zone]
+
+
+class Download(Shown):
+    title: str
+    address: str
+
+
+class Study(Shown):
+    """`layer_id` and `scene_id` are what it was made from, while the user can see that."""
+
+    id: str
+    kind: Literal["leads", "vulnerability", "heat"]
+    name: str
+    created: datetime.datetime
+    layer_id: str | None
+    scene_id: str | None
+    headline: str
+    notes: list[str]
+    report: str
+    downloads: list[Download]
+
+
+class StudyFindings(Study, Findings):
+    pass
 
 
 class Job(Shown):
@@ -259,8 +356,10 @@ class Job(Shown):
     layer_id: str | None = None
     model_id: str | None = None
     zones_id: str | None = None
+    study_id: str | None = None
     download: str | None = None
     preview: Preview | None = None
+    stack: StackPreview | None = None
     fits: list[Fit] | None = None
     hectares: Hectares | None = None
     categories: Categories | None = None

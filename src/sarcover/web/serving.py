@@ -17,7 +17,8 @@ from sarcover.web.app import STATIC, create_app
 from sarcover.web.site import OPENSTREETMAP, OPENSTREETMAP_CREDIT, Site, check_addresses
 from sarcover.workspace import accounts, credentials
 from sarcover.workspace.home import Workspace
-from sarcover.workspace.jobs.worker import LEASE_S, Worker
+from sarcover.workspace.jobs.worker import Worker
+from sarcover.workspace.limits import LEASE_S
 
 PORT = 8000
 
@@ -32,10 +33,15 @@ class Serving(Settings):
     base_map_credit: str | None = None
     worker: bool = True
 
+    @property
+    def tiles(self) -> str | None:
+        """The base map's address, if there is one."""
+        return None if self.base_map.lower() == "none" else self.base_map
+
 
 def listen(serving: Serving) -> socket.socket:
     """Done first, so that a port in use is refused before any long work."""
-    check_addresses(None if serving.base_map.lower() == "none" else serving.base_map, serving.url)
+    check_addresses(serving.tiles, serving.url)
     family = socket.AF_INET6 if ":" in serving.host else socket.AF_INET
     for port in (PORT, 0) if serving.port is None else (serving.port,):
         try:
@@ -59,9 +65,8 @@ def serve(
     """`announce` is given the server's address, and a one-time link if there is one. `fill` may return its path."""
     with ExitStack() as stack:
         home = stack.enter_context(closing(Workspace(root, create=True)))
-        base_map = None if serving.base_map.lower() == "none" else serving.base_map
-        credit = serving.base_map_credit or (OPENSTREETMAP_CREDIT if base_map == OPENSTREETMAP else "")
-        site = Site(home, base_map, credit, serving.url)
+        credit = serving.base_map_credit or (OPENSTREETMAP_CREDIT if serving.tiles == OPENSTREETMAP else "")
+        site = Site(home, serving.tiles, credit, serving.url)
         if serving.worker:
             stack.enter_context(Worker(home).running())
         path = fill(home) if fill else _setup_link(home)

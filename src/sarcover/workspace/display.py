@@ -1,4 +1,4 @@
-"""A scene as it is shown: each band's dB as a byte, stored with overviews, and drawn in grey. 0 is missing."""
+"""Radar as it is shown: each band's dB as a byte, stored with overviews, and drawn in grey. 0 is missing."""
 
 import json
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from sarcover.io.raster_file import RasterFile
 from sarcover.io.stored import StoredBand
 from sarcover.kernels.decibels import to_db
 from sarcover.rasters.scene import Scene
+from sarcover.workspace import colours
 
 MOST_BANDS = 3
 COLOUR_STEPS = 6, 7, 6
@@ -29,10 +30,7 @@ def spans_db(scene: Scene) -> np.ndarray:
 
 
 def shades(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    low, high = spans
-    scaled = np.clip((to_db(power[:MOST_BANDS]) - low) * (254 / (high - low)) + 1.5, 1, 255)
-    scaled[:, np.isnan(scaled).any(axis=0)] = 0
-    return scaled.astype(np.uint8)
+    return colours.shades(to_db(power[:MOST_BANDS]), spans)
 
 
 def grey(shades: np.ndarray) -> np.ndarray:
@@ -96,8 +94,8 @@ def shown(
         red, green, blue = (table.take(block[index]) for table, index in zip(tables, order, strict=True))
         return (red + green + blue + 1) * (block[0] > 0)
 
-    colours = np.indices(COLOUR_STEPS).reshape(3, -1).T / (np.array(COLOUR_STEPS) - 1)
-    return colour, bytes(3) + _palette(colours)
+    mixtures = np.indices(COLOUR_STEPS).reshape(3, -1).T / (np.array(COLOUR_STEPS) - 1)
+    return colour, bytes(3) + _palette(mixtures)
 
 
 def _palette(brightness: np.ndarray) -> bytes:

@@ -1,5 +1,6 @@
 """Warping an image and its overviews into tiles and thumbnails."""
 
+import io
 from collections.abc import Callable
 from functools import cache, lru_cache
 from math import floor, log2
@@ -27,7 +28,7 @@ _STRIPE_COLOUR = bytes([24, 32, 40])
 class Level(NamedTuple):
     """An image or one of its overviews. `read` gives palette numbers, with 0 for clear.
 
-    With a last axis of two, the second says where to hatch.
+    With a last axis of two, the second says where to hatch. With one of four, they are RGBA and need no palette.
     """
 
     shape: tuple[int, int]
@@ -64,7 +65,8 @@ def tile(picture: Picture, grid: Grid, bounds: tuple[float, ...], z: int, x: int
 def whole(picture: Picture, longest_px: int) -> bytes:
     """A PNG of all of an image, as its file has it."""
     level = picture.level(max(picture.level(1).shape) / longest_px)
-    image = Image.fromarray(level.read(Window(0, 0, *level.shape))).getchannel(0)
+    image = Image.fromarray(level.read(Window(0, 0, *level.shape)))
+    image = image.getchannel(0) if picture.palette else image
     image.thumbnail((longest_px, longest_px), Image.Resampling.BOX if picture.smooth else Image.Resampling.NEAREST)
     return _png(image, picture)
 
@@ -139,6 +141,9 @@ def _overviews(path: Path) -> int:
 
 
 def _png(image: Image.Image, picture: Picture) -> bytes:
+    if not picture.palette:
+        image.save(content := io.BytesIO(), "png", compress_level=1)
+        return content.getvalue()
     numbers, palette = np.asarray(image), picture.palette
     if numbers.ndim == 3:
         # The stripes are dark, or else clear where the classes have taken the whole palette.

@@ -46,7 +46,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 Id = Annotated[str, StringConstraints(max_length=64)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LETTERS), BeforeValidator(_line)]
-Line = Annotated[str, StringConstraints(max_length=200), BeforeValidator(_line)]
+Line = Annotated[str, StringConstraints(max_length=limits.NAME_LETTERS), BeforeValidator(_line)]
 Password = Annotated[str, StringConstraints(min_length=10, max_length=200)]
 Colour = Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$", to_lower=True)]
 Opacity = Annotated[float, Field(ge=0, le=1)]
@@ -55,8 +55,13 @@ RadarBand = Literal["P", "L", "S", "C", "X", "Ku", "K", "Ka"]
 Polarisation = Literal["HH", "HV", "VH", "VV"]
 Polarisations = Annotated[list[Polarisation | None], Field(max_length=limits.BANDS)]
 Answers = Annotated[dict[Id, Annotated[str, StringConstraints(max_length=500)]], Field(max_length=50)]
+SensorKind = Literal["sar", "optical", "hyperspectral", "temperature"]
+SceneKind = Literal[SensorKind, "stack"]
 Role = Literal["admin", "member"]
 Scope = Literal["full", "tiles"]
+Latitude = Annotated[float, _degrees("ns", 90)]
+Longitude = Annotated[float, _degrees("ew", 180)]
+Threshold = Annotated[float, Field(gt=0, lt=1)]
 Position = tuple[Annotated[float, Field(ge=-540, le=540)], Annotated[float, Field(ge=-90, le=90)]]
 
 
@@ -117,8 +122,8 @@ class UploadDraft(Form):
 
 
 class Corner(Form):
-    lat: Annotated[float, _degrees("ns", 90)]
-    lon: Annotated[float, _degrees("ew", 180)]
+    lat: Latitude
+    lon: Longitude
 
 
 Corners = Annotated[list[Corner], Field(min_length=2, max_length=4)]
@@ -146,9 +151,13 @@ class PlacementChange(Form):
 
 
 class Files(Form):
-    """The ids of finished uploads. A DEM and an area go with a vendor's zip, and a legend with labels."""
+    """The ids of finished uploads. A DEM and an area go with a radar product, and a legend with labels.
+
+    `beside` are the other files of an optical image: its cloud or quality mask, metadata, ENVI header or further bands.
+    """
 
     image: Id | None = None
+    beside: list[Id] = Field([], max_length=limits.FILES_BESIDE)
     labels: Id | None = None
     legend: Id | None = None
     dem: list[Id] = Field([], max_length=100)
@@ -179,11 +188,41 @@ class SceneDraft(Form):
 
 
 class LabelsDraft(Form):
-    """`revision` is that of the labels to be replaced, or 0 where there are none."""
+    """`revision` is that of the labels to be replaced, or 0 where there are none.
 
-    files: Files
+    In place of files, `zones_id` names an inventory: its zones are Present, and all other ground is Absent.
+    """
+
+    files: Files = Files()
+    zones_id: Id | None = None
     answers: Answers = {}
     revision: int = 0
+
+
+class Shift(Form):
+    """How far an image is moved."""
+
+    east_m: float = Field(ge=-1e4, le=1e4)
+    north_m: float = Field(ge=-1e4, le=1e4)
+
+
+class Member(Form):
+    """With no `shift`, one is measured, and made if the match is clear."""
+
+    scene_id: Id
+    shift: Shift | None = None
+
+
+class StackDraft(Form):
+    """Of the user's own scenes. The first is not moved, and gives the pixels of the maps.
+
+    It covers the ground that they share, within the zones `zones_id` or within `area`: west, south, east and north.
+    """
+
+    members: list[Member] = Field(min_length=2, max_length=limits.SENSORS)
+    name: Name | None = None
+    zones_id: Id | None = None
+    area: tuple[Longitude, Latitude, Longitude, Latitude] | None = None
 
 
 class SceneChange(Form):
@@ -236,13 +275,20 @@ class ModelImport(Form):
 
 
 class Training(Form):
-    """`minutes` is the time that a network may take. `force` accepts scenes that are unlike one another."""
+    """`minutes` is the time that a network may take. `force` accepts scenes that are unlike one another.
+
+    `sensors` are names in the stacks, and by default all. `patch_px` is the side of a fusion network's patches.
+    """
 
     scene_ids: SceneIds
     name: Name | None = None
     preset: Id = "default"
     minutes: float = Field(10, ge=0.1, le=24 * 60)
     folds: Literal[0, 2, 3, 4, 5] = 5
+    sensors: Annotated[list[Id], Field(min_length=1, max_length=limits.SENSORS), AfterValidator(_distinct)] | None = (
+        None
+    )
+    patch_px: int | None = Field(None, ge=8, le=512)
     force: bool = False
 
 
@@ -259,6 +305,7 @@ class Zone(Form):
     """`polygons` are as the coordinates of a GeoJSON MultiPolygon."""
 
     name: Name
+    fields: Annotated[dict[Line, Line], Field(max_length=limits.ZONE_FIELDS)] = {}
     polygons: list[Annotated[list[Annotated[list[Position], Field(min_length=4)]], Field(min_length=1)]] = Field(
         min_length=1
     )
@@ -278,13 +325,41 @@ class HectaresDraft(Form):
     zones_id: Id | None = None
 
 
+class LeadsDraft(Form):
+    """Ground on a map whose likelihood reaches `threshold`, outside the zones `inventory_id`."""
+
+    layer_id: Id
+    inventory_id: Id
+    threshold: Threshold = 0.5
+
+
+class VulnerabilityDraft(Form):
+    """`high` and `low` are two values of `field` in the zones `context_id`."""
+
+    layer_id: Id
+    context_id: Id
+    field: Line
+    high: Line
+    low: Line
+    inventory_id: Id | None = None
+    threshold: Threshold = 0.5
+
+
+class HeatDraft(Form):
+    """Each of the zones `inventory_id` against the ring round it, on a scene of surface temperature."""
+
+    scene_id: Id
+    inventory_id: Id
+    ring_m: float = Field(250, ge=10, le=5000)
+
+
 class ExportDraft(Form):
     """`hectares` is a CSV table, for the zones `zones_id` or for the whole layer.
 
     A CSV grid cannot mark accepted predictions, so it leaves them out unless `with_predicted`.
     """
 
-    format: Literal["geotiff", "csv", "geopackage", "report", "hectares"]
+    format: Literal["geotiff", "csv", "geopackage", "report", "hectares", "likelihood"]
     with_predicted: bool = False
     zones_id: Id | None = None
 
@@ -307,6 +382,10 @@ class Search(Form):
     order: Literal["added", "date", "name"] = "added"
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(25, ge=1, le=200)
+
+
+class SceneSearch(Search):
+    kind: SceneKind | None = None
 
 
 class LayerSearch(Search):

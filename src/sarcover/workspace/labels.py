@@ -2,12 +2,13 @@
 
 from sqlalchemy import select
 
-from sarcover.workspace import layers, placement, stored, uploads
+from sarcover.core.errors import InputError
+from sarcover.workspace import layers, placement, stored, uploads, zones
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import LabelsDraft
 from sarcover.workspace.jobs.queue import Finished, cancel, submit
 from sarcover.workspace.studio import patches
-from sarcover.workspace.tables import ACTIVE, Job, Layer, Record, Scene
+from sarcover.workspace.tables import ACTIVE, Job, Layer, Owned, Record, Scene, Zones
 
 
 def target(scene: Scene) -> Record:
@@ -17,9 +18,17 @@ def target(scene: Scene) -> Record:
 
 def replace(desk: Desk, scene: Scene, draft: LabelsDraft) -> Job:
     layers.require_revision(layers.labels_of(desk, scene.id), draft.revision)
-    files, rows = uploads.gathered(desk, draft.files, "labels")
-    order = draft.model_dump() | {"files": files} | target(scene)
-    return submit(desk, "labels", f"Add labels to {scene.name}", order, [*rows, scene])
+    inputs: list[Owned]
+    if draft.zones_id:
+        inventory = desk.find(Zones, draft.zones_id)
+        if draft.files.labels:
+            raise InputError("The labels are given both as a file and as zones. Keep one.")
+        given, inputs = {"files": {}, "answers": {"presence": "true"}, "inventory": zones.view(inventory)}, [inventory]
+    else:
+        files, rows = uploads.gathered(desk, draft.files, "labels")
+        given, inputs = {"files": files}, [*rows]
+    order = draft.model_dump() | given | target(scene)
+    return submit(desk, "labels", f"Add labels to {scene.name}", order, [*inputs, scene])
 
 
 def publish(desk: Desk, done: Finished) -> Record:

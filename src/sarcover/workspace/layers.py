@@ -8,7 +8,7 @@ from sqlalchemy.orm import load_only
 
 from sarcover.core.errors import InputError
 from sarcover.core.legend import fold
-from sarcover.workspace import limits, placement, stored
+from sarcover.workspace import limits, placement, stored, zones
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ConflictError, NotFoundError
 from sarcover.workspace.forms import ExportDraft, LegendChange, Restoration
@@ -26,6 +26,7 @@ _ENDINGS = {
     "geopackage": ".gpkg",
     "report": " report.html",
     "hectares": " hectares.csv",
+    "likelihood": " likelihood.tif",
 }
 
 
@@ -123,6 +124,14 @@ def has_pixels(layer: Layer) -> bool:
     return any(entry["pixels"] for entry in layer.legend["classes"])
 
 
+def require_likelihood(layer: Layer) -> Layer:
+    if not layer.has_likelihood:
+        raise InputError(
+            f"“{layer.name}” has no likelihood. Choose a map by a model that learnt one class, as from an inventory."
+        )
+    return layer
+
+
 def hectares(desk: Desk, layer: Layer, zones_id: str | None) -> Job:
     order, inputs = _measuring(desk, layer, zones_id)
     return submit(desk, "hectares", "Hectares", order, inputs, reuse=True)
@@ -135,6 +144,8 @@ def export(desk: Desk, layer: Layer, form: ExportDraft) -> Job:
         "with_predicted": form.with_predicted,
         "download": layer.name + _ENDINGS[form.format],
     }
+    if form.format == "likelihood":
+        order["likelihood"] = stored.likelihood_view(require_likelihood(layer))
     if form.format == "report":
         # It shows only what this user can see.
         scene, model = desk.seen(Scene, layer.scene_id), desk.seen(Model, layer.model_id)
@@ -146,16 +157,17 @@ def export(desk: Desk, layer: Layer, form: ExportDraft) -> Job:
             "labels": labels and stored.view(labels),
             "model": model and stored.file_of(model, stored.BARE_MODEL),
             "held_out": model and model.accuracy and model.accuracy["overall_accuracy"],
+            "presence": model and model.accuracy and model.accuracy.get("presence"),
             "seen_in_training": layer.scene_id in made_by.scene_ids if made_by and made_by.scene_ids else None,
         }
     return submit(desk, "export", f"Export {order['download']}", order, inputs)
 
 
 def _measuring(desk: Desk, layer: Layer, zones_id: str | None) -> tuple[Record, list[Owned]]:
-    zones = desk.find(Zones, zones_id) if zones_id else None
+    chosen = desk.find(Zones, zones_id) if zones_id else None
     if not layer.legend["classes"]:
         raise InputError("These labels have no classes yet. Add one first.")
-    if zones and not layer.footprint:
+    if chosen and not layer.footprint:
         raise InputError("This image has no place on the map yet, so zones cannot be laid over it. Place it first.")
-    order = {"layer": stored.view(layer), "zones": zones and {"name": zones.name, "zones": zones.zones}}
-    return order, [layer, zones] if zones else [layer]
+    order = {"layer": stored.view(layer), "zones": chosen and zones.view(chosen)}
+    return order, [layer, chosen] if chosen else [layer]

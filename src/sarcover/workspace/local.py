@@ -5,15 +5,16 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from sarcover.core.errors import SettingError
+from sarcover.core.errors import InputError, SettingError
 from sarcover.core.notes import note
 from sarcover.core.settings import Settings
 from sarcover.io.raster_file import existing, open_stored
 from sarcover.labels.reading import read_labels
 from sarcover.labels.source import LabelOptions
 from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.joining import sensors_of
 from sarcover.sensors.metadata import acquisition_date
-from sarcover.workspace import credentials, scenes
+from sarcover.workspace import credentials, limits, scenes
 from sarcover.workspace.errands import Errands
 from sarcover.workspace.forms import Files, SceneDraft
 from sarcover.workspace.home import Workspace
@@ -60,16 +61,19 @@ def bring(home: Workspace, local: Local) -> str:
 def _add(errands: Errands, local: Local) -> str:
     """The files are read here, as any verb reads them: an upload could not see a header or a world file beside it."""
     scene = read_scene(local.scene, **dict(local.scene_options))
+    sensor, *others = sensors_of(scene).values()
+    if others:
+        raise InputError(f"{local.scene} is a stack. Label its first image, whose labels suit the stack too.")
     scene.require_pixels()
     labels = local.labels and read_labels(local.labels, scene, **dict(local.label_options) | {"predicted": True})
     with tempfile.TemporaryDirectory(prefix=".sarcover-", dir=errands.home.root) as folder:
-        scene.write(image := Path(folder, "scene.tif"))
+        sensor.write(image := Path(folder, "scene.tif"))
         files = Files(image=errands.upload(image))
         if labels and local.labels:
             labels.write(classes := Path(folder, "labels.tif"))
             files.labels = errands.upload(classes, f"{local.labels.stem}.tif")
     date = acquisition_date(open_stored(local.scene).tags, local.scene.name)
-    draft = SceneDraft(files=files, name=local.scene.stem[:200], date=date)
+    draft = SceneDraft(files=files, name=local.scene.stem[: limits.NAME_LETTERS], date=date)
     (id,) = errands.run(lambda desk: [scenes.add(desk, draft)], "scene_id")
     with errands.home.writing() as db:
         row = db.get_one(Scene, id)

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from sarcover.core.errors import LabelError, SettingError, listing
+from sarcover.labels.built_in import PRESENCE
 from sarcover.workspace import layers, presets, stored, uploads
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import Classification, FitCheck, ModelImport, Training
@@ -15,6 +16,7 @@ def train(desk: Desk, form: Training) -> Job:
     scenes = [desk.find(Scene, id) for id in form.scene_ids]
     if form.preset not in presets.PRESETS:
         raise SettingError(f"There is no method {form.preset!r}. Choose from {listing(presets.PRESETS, 20)}.")
+    _require_sensors(scenes, form)
     found = [layers.labels_of(desk, scene.id) for scene in scenes]
     if bare := [
         f"“{scene.name}”"
@@ -34,10 +36,25 @@ def train(desk: Desk, form: Training) -> Job:
     return submit(desk, "train", f"Train {name}", order, [*scenes, *labels])
 
 
+def _require_sensors(scenes: list[Scene], form: Training) -> None:
+    if form.patch_px and not presets.PRESETS[form.preset].is_fusion:
+        raise SettingError(f"The method “{presets.title_of(form.preset)}” has no patches. Leave their size out.")
+    for scene in scenes:
+        own = [sensor["name"] for sensor in scene.sensors] or [scene.kind]
+        if absent := [name for name in form.sensors or () if name not in own]:
+            raise SettingError(f"“{scene.name}” has no sensor {absent[0]!r}. Choose from {listing(own)}.")
+
+
 def accuracy_in(trained: Record) -> Record | None:
     """What the catalogue keeps of the figures in the outcome of `train`."""
-    keys = "overall_accuracy", "mean_f1", "coverage", "split", "classes"
-    return {key: trained[key] for key in keys} if "split" in trained else None
+    keys = "overall_accuracy", "mean_f1", "coverage", "split", "classes", "unit"
+    if "split" not in trained:
+        return None
+    presence = None
+    if [(entry["id"], entry["name"]) for entry in trained["classes"]] == [(entry.id, entry.name) for entry in PRESENCE]:
+        figures = trained["classes"][1] | trained
+        presence = {key: figures.get(key) for key in ("precision", "recall", "f1", "auroc", "average_precision")}
+    return {key: trained[key] for key in keys} | {"presence": presence}
 
 
 def bring_in(desk: Desk, form: ModelImport) -> Job:

@@ -9,12 +9,23 @@ import numpy as np
 
 from sarcover.core.grid import LONLAT, Grid
 from sarcover.core.window import Window
-from sarcover.workspace import display, drawing, placement, stored
+from sarcover.kernels.decibels import to_db
+from sarcover.workspace import colours, display, drawing, placement, stored
 from sarcover.workspace.drawing import Level, Picture
+from sarcover.workspace.errors import NotFoundError
 from sarcover.workspace.home import Workspace
+from sarcover.workspace.results import Ramp
+from sarcover.workspace.stacks import title_of
 from sarcover.workspace.studio import patches
 from sarcover.workspace.studio.edited import Edited
 from sarcover.workspace.tables import Layer, Record, Scene
+
+_UNITS: dict[str, tuple[str, Callable[[np.ndarray], np.ndarray]]] = {
+    "power": ("db", to_db),
+    "picture": ("grey", np.sqrt),
+    "reflectance": ("reflectance", np.asarray),
+    "temperature": ("celsius", lambda kelvin: kelvin - colours.ZERO_CELSIUS_K),
+}
 
 
 class Look(NamedTuple):
@@ -25,8 +36,29 @@ class Look(NamedTuple):
     high: float = 1.0
 
 
-def of_scene(home: Workspace, scene: Scene, look: Look) -> Picture:
-    return _of_display(home.root, stored.file_of(scene, stored.DISPLAY), look)
+def view_of(scene: Scene, key: str | None) -> Record:
+    """With no key, the usual one, which lies on the scene's own pixels. Any other may have a `grid` of its own."""
+    if (view := next((view for view in scene.views if key in (None, view["key"])), None)) is None:
+        raise NotFoundError("This scene cannot be drawn in that way.")
+    return view
+
+
+def of_scene(home: Workspace, scene: Scene, look: Look, key: str | None = None) -> Picture:
+    view = view_of(scene, key)
+    file = stored.file_of(scene, view["file"])
+    if view["style"] == "radar":
+        return _of_display(home.root, file, look)
+    return _painted(home.root / file, view["ramp"] and Ramp(**view["ramp"]), look)
+
+
+def of_likelihood(home: Workspace, layer: Layer) -> Picture:
+    if not layer.has_likelihood:
+        raise NotFoundError("This has no likelihood.")
+    return _painted(home.root / stored.file_of(layer, stored.LIKELIHOOD_DISPLAY), colours.LIKELIHOOD, Look())
+
+
+def _painted(path: Path, ramp: Ramp | None, look: Look) -> Picture:
+    return Picture(drawing.from_file(path, colours.painter(ramp, look.low, look.high)), b"", smooth=True)
 
 
 @lru_cache(maxsize=512)
@@ -85,6 +117,28 @@ def pixel_at(grid: Grid, lon: float, lat: float) -> Window | None:
 
 def values_at(home: Workspace, row: Scene | Layer, file: str, pixel: Window) -> np.ndarray:
     return drawing.overview(home.root / stored.file_of(row, file), 1).read(pixel).data[:, 0, 0]
+
+
+def bands_at(home: Workspace, scene: Scene, lon: float, lat: float) -> list[Record]:
+    """Each band's value, under the name of its unit, for each sensor that has one there."""
+    alone = {"name": "", "kind": scene.kind, "file": stored.SCENE, "grid": scene.grid, "bands": scene.bands}
+    found: list[Record] = []
+    if not pixel_at(placement.as_grid(scene.grid), lon, lat):
+        return found
+    for sensor in scene.sensors or [alone]:
+        if not (pixel := pixel_at(placement.as_grid(sensor["grid"]), lon, lat)):
+            continue
+        name = stored.probed(sensor["file"], sensor["kind"], len(sensor["bands"]))
+        file = drawing.overview(home.root / stored.file_of(scene, name), 1)
+        if np.isnan(values := file.read(pixel).data[:, 0, 0]).any():
+            continue
+        key, convert = _UNITS.get(file.bands[0].tags.get("quantity", ""), ("value", np.asarray))
+        names = sensor["bands"] if name == sensor["file"] else [band.name for band in file.bands]
+        found += [
+            {"band": band, "sensor": title_of(sensor["name"]) or None, key: round(value, 3 + (key == "reflectance"))}
+            for band, value in zip(names, convert(values).tolist(), strict=True)
+        ]
+    return found
 
 
 def class_at(home: Workspace, layer: Layer, pixel: Window) -> Record | None:

@@ -8,6 +8,7 @@ class Plain(NamedTuple):
     title: str
     description: str
     is_network: bool = False
+    is_fusion: bool = False
 
 
 PRESETS = {
@@ -35,6 +36,24 @@ PRESETS = {
     "block-cnn": Plain(
         "Small block network",
         "Judges squares of 32 pixels, and leaves ground blank where it is unsure. Needs large areas of each class.",
+        True,
+    ),
+    "fusion-early": Plain(
+        "Sensors together",
+        "One network looks at a patch in all the images at once (early fusion). The quickest of the three.",
+        True,
+        True,
+    ),
+    "fusion-middle": Plain(
+        "Sensors joined halfway",
+        "A network looks at each image by itself, and what they see is joined halfway (middle fusion).",
+        True,
+        True,
+    ),
+    "fusion-late": Plain(
+        "Sensors joined at the end",
+        "Each image has a whole network of its own, and they decide together (late fusion). The slowest of the three.",
+        True,
         True,
     ),
     "gamma-segments": Plain(

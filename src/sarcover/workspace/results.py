@@ -1,9 +1,11 @@
-"""What the jobs that only answer a question give back."""
+"""What jobs find out, as users are sent it."""
 
 import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from sarcover.workspace.forms import SensorKind
 
 Ring = list[tuple[float, float]]
 
@@ -43,8 +45,9 @@ class Question(Shown):
 
 
 class ImagePreview(Shown):
-    """`picture` is a data address. A vendor's product has none, and of a large image it shows only a part."""
+    """`picture` is a data address. A radar product has none, and of a large image it shows only a part."""
 
+    kind: SensorKind = "sar"
     is_product: bool = False
     height: int
     width: int
@@ -76,6 +79,81 @@ class Preview(Shown):
     labels: LabelsPreview | None = None
     questions: list[Question] = []
     problem: str | None = None
+
+
+class Ramp(Shown):
+    """`colours` are spread evenly from `low` to `high`, as #rrggbbaa."""
+
+    colours: list[str]
+    low: float
+    high: float
+    unit: Literal["celsius", "likelihood"]
+    threshold: float | None = None
+
+
+class Sensor(Shown):
+    """One image in a stack, which was moved by `east_m` and `north_m`. `alignment` says so, and why, in a sentence.
+
+    `scene_name` is for the stack's owner.
+    """
+
+    name: str
+    title: str
+    kind: SensorKind
+    scene_name: str | None
+    band_count: int
+    pixel_size_m: float
+    east_m: float
+    north_m: float
+    shift: Literal["reference", "corrected", "aligned", "unclear", "given"]
+    alignment: str
+
+
+class StackPreview(Shown):
+    """With a `problem`, the scenes cannot be stacked, and there are no sensors."""
+
+    sensors: list[Sensor] = []
+    footprint: Ring | None = None
+    problem: str | None = None
+
+
+class Figure(Shown):
+    """One result, written out, and what it means."""
+
+    label: str
+    value: str
+    help: str = ""
+
+
+class StudyTable(Shown):
+    """`rows` are the first of `total`."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    total: int
+
+
+class Lead(Shown):
+    """`polygons` are as the coordinates of a GeoJSON MultiPolygon, and `point` lies within them."""
+
+    rank: int
+    area_ha: float
+    mean_likelihood: float
+    max_likelihood: float
+    point: tuple[float, float]
+    bounds: tuple[float, float, float, float]
+    polygons: list[list[Ring]]
+
+
+class Findings(Shown):
+    """`caution` must be shown with them. `leads` are the best of `lead_count`."""
+
+    caution: str
+    figures: list[Figure] = []
+    tables: list[StudyTable] = []
+    leads: list[Lead] = []
+    lead_count: int = 0
 
 
 class Fit(Shown):

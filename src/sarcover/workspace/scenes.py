@@ -36,22 +36,30 @@ def publish(desk: Desk, done: Finished) -> Record:
     scene = Scene(
         owner_id=desk.user.id,
         **draft.model_dump(include={"name", "area_code", "date", "shared"}),
-        radar_band=draft.radar_band or found["radar_band"],
+        kind=found["kind"],
+        views=found["views"],
+        radar_band=draft.radar_band or found["radar_band"] if found["kind"] == "sar" else None,
         bands=found["bands"],
         simulated=found["simulated"],
         own_grid=found["grid"],
         facts=found["facts"],
         folder=done.folder,
         notes=found["notes"],
-        opacity=1.0,
-        placement_revision=0,
     )
-    _record_place(desk, scene, Placement(corners=draft.corners))
+    enter(desk, scene, Placement(corners=draft.corners))
     layer = labels.keep(desk, scene, done.folder + stored.SECOND, found["labels"]) if found["labels"] else None
     return {"scene_id": scene.id, "layer_id": layer and layer.id}
 
 
+def enter(desk: Desk, scene: Scene, place: Placement) -> None:
+    """Put a new scene in the catalogue."""
+    scene.opacity, scene.placement_revision = 1.0, 0
+    _record_place(desk, scene, place)
+
+
 def edit(desk: Desk, scene: Scene, form: SceneChange) -> None:
+    if scene.kind != "sar" and form.model_fields_set & {"radar_band", "polarisations"}:
+        raise InputError("Only a radar scene has a radar band and polarisations to edit. Leave those out.")
     old_name = scene.name
     catalogue.edit(scene, form)
     if form.polarisations is not None:
@@ -79,6 +87,7 @@ def band_names(names: Sequence[str], polarisations: Sequence[str | None]) -> lis
 
 def place(desk: Desk, scene: Scene, form: PlacementChange) -> None:
     """Maps and pixel labels move with the image. Labels on the ground stay there, and are rasterised again."""
+    _require_movable(scene)
     if form.revision != scene.placement_revision:
         raise ConflictError("The image has been moved elsewhere since you opened it. Reload it, and place it again.")
     _record_place(desk, scene, form.placement)
@@ -88,6 +97,7 @@ def place(desk: Desk, scene: Scene, form: PlacementChange) -> None:
 
 def try_place(desk: Desk, scene: Scene, draft: Placement) -> None:
     """Move the row in hand, and not the one in the catalogue."""
+    _require_movable(scene)
     grid = placement.placed(placement.as_grid(scene.own_grid), draft)
     desk.db.expunge(scene)
     placement.put(scene, placement.as_text(grid), True)
@@ -100,13 +110,19 @@ def placements(desk: Desk, scene: Scene) -> Sequence[PlacementRevision]:
 
 def export(desk: Desk, scene: Scene) -> Job:
     order = {"format": "scene", "scene": stored.view(scene), "date": scene.date and str(scene.date)}
-    return submit(desk, "export", f"Export {scene.name}", order | {"download": f"{scene.name}.tif"}, [scene])
+    download = scene.name + (".zip" if scene.kind == "stack" else ".tif")
+    return submit(desk, "export", f"Export {scene.name}", order | {"download": download}, [scene])
 
 
 def remove(desk: Desk, scene: Scene) -> None:
     """Other users' maps of it are theirs, and stay."""
     desk.db.execute(delete(Layer).filter_by(scene_id=scene.id, owner_id=scene.owner_id))
     desk.db.delete(scene)
+
+
+def _require_movable(scene: Scene) -> None:
+    if scene.kind == "stack":
+        raise InputError("A stack cannot be moved. Move its first scene, and stack the scenes again.")
 
 
 def _followers(desk: Desk, scene: Scene) -> list[Layer]:

@@ -2,17 +2,22 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sarcover.io.raster_file import RasterFile
 from sarcover.io.stored import Stored
 from sarcover.rasters.classmap import LEGEND_TAG
 from sarcover.workspace.placement import as_grid
 from sarcover.workspace.studio.edited import Edited, Patches
-from sarcover.workspace.tables import Entry, Layer, Record, Scene
+from sarcover.workspace.tables import Entry, Layer, Record, Scene, Study
 
 SCENE, DISPLAY = "scene.tif", "display.tif"
+# Where a temperature is missing for cloud, which the heat study tells from lying off the image.
+CLOUDS = "clouds.tif"
 CLASSES, CONFIDENCE = "classes.tif", "confidence.tif"
+LIKELIHOOD, LIKELIHOOD_DISPLAY = "likelihood.tif", "likelihood_display.tif"
+# Of an image with more bands than this, a click reads only those that it is shown in.
+PROBED_BANDS = 16
 # The ending of the second folder of a job that adds both a scene and its labels, which can be deleted apart.
 SECOND = "_labels"
 MODEL, REPORT = "model.sarcover", "report.html"
@@ -20,7 +25,7 @@ MODEL, REPORT = "model.sarcover", "report.html"
 BARE_MODEL, BARE_REPORT = "bare.sarcover", "bare.html"
 
 
-def file_of(row: Entry, name: str) -> str:
+def file_of(row: Entry | Study, name: str) -> str:
     """From the workspace's root, so that an order still holds after a backup is restored elsewhere."""
     return f"store/{row.folder}/{name}"
 
@@ -31,7 +36,34 @@ def view(row: Scene | Layer) -> Record:
     if isinstance(row, Layer):
         revision = {"revision": row.revision} if row.kind == "labels" else {}
         return shared | revision | {"file": row.folder and file_of(row, CLASSES), "legend": row.legend}
-    return shared | {"file": file_of(row, SCENE), "bands": row.bands, "radar_band": row.radar_band}
+    if row.kind == "stack":
+        sensors = [
+            {key: own[key] for key in ("kind", "grid", "bands", "radar_band")}
+            | {
+                "id": row.id,
+                "sensor": own["name"],
+                "name": f"{row.name} ({own['name']})",
+                "file": file_of(row, own["file"]),
+            }
+            for own in row.sensors
+        ]
+        return shared | {"kind": row.kind, "sensors": sensors}
+    return shared | {"kind": row.kind, "file": file_of(row, SCENE), "bands": row.bands, "radar_band": row.radar_band}
+
+
+def likelihood_view(row: Layer) -> Record:
+    return beside(view(row), LIKELIHOOD)
+
+
+def beside(view: Record, name: str) -> Record:
+    """The view of another file on the same pixels."""
+    kept = {key: view[key] for key in ("id", "name", "grid", "by_hand")}
+    return kept | {"file": str(PurePosixPath(view["file"]).with_name(name))}
+
+
+def probed(file: str, kind: str, bands: int) -> str:
+    """The file that a click on an image reads."""
+    return file if kind == "sar" or bands <= PROBED_BANDS else file.replace(".tif", "_colours.tif")
 
 
 def opened(root: Path, view: Record, patches: Patches) -> Stored:
@@ -45,7 +77,7 @@ def opened(root: Path, view: Record, patches: Patches) -> Stored:
         file.tags.pop(key, None)
     if "legend" in view:
         file.tags[LEGEND_TAG] = json.dumps(view["legend"])
-    else:
+    elif "bands" in view:
         file.bands = tuple(replace(band, name=name) for band, name in zip(file.bands, view["bands"], strict=True))
         file.tags |= {"radar_band": view["radar_band"]} if view["radar_band"] else {}
     return file

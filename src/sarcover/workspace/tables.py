@@ -119,9 +119,12 @@ class Upload(Owned):
 
 
 class Zones(Owned):
+    """`fields` are those that sort the zones into a few kinds, each with its values."""
+
     __tablename__, noun = "zones", "set of zones"
     name: Mapped[str]
     count: Mapped[int]
+    fields: Mapped[list[Any]] = mapped_column(default=list)
     zones: Mapped[list[Any]] = mapped_column(deferred=True)
 
 
@@ -171,10 +174,16 @@ class Drawn(Entry):
 
 
 class Scene(Drawn):
-    """`own_grid` is the file's. `facts` are the rest of what was read from it."""
+    """`own_grid` is the file's. `facts` are the rest of what was read from it, and `views` the ways to draw it.
+
+    A stack's `sensors` are copies in its own folder, so it owes nothing to the scenes that it was made from.
+    """
 
     __tablename__, noun = "scenes", "scene"
     __table_args__ = (Index("scenes_for_search", *_SEARCHED),)
+    kind: Mapped[str]
+    views: Mapped[list[Any]]
+    sensors: Mapped[list[Any]] = mapped_column(default=list)
     own_grid: Mapped[str] = mapped_column(deferred=True)
     facts: Mapped[Record]
     placement: Mapped[Record]
@@ -204,6 +213,7 @@ class Layer(Drawn):
     kind: Mapped[str]
     scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
     model_id: Mapped[str | None] = _link("models", "SET NULL")
+    has_likelihood: Mapped[bool] = mapped_column(default=False)
     edited_revision: Mapped[int]
     revision: Mapped[int]
     legend: Mapped[Record]
@@ -257,6 +267,21 @@ class Model(Entry):
     classes: Mapped[list[Any]]
     accuracy: Mapped[Record | None]
     scene_ids: Mapped[list[Any]]
+    sensors: Mapped[list[Any]] = mapped_column(default=list)
+
+
+class Study(Owned):
+    """Leads or a study, of a map or of a scene's temperatures. It is never shared, and outlives them."""
+
+    __tablename__, noun = "studies", "study"
+    kind: Mapped[str]
+    name: Mapped[str]
+    layer_id: Mapped[str | None] = _link("layers", "SET NULL")
+    scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
+    folder: Mapped[str]
+    headline: Mapped[str]
+    notes: Mapped[list[Any]]
+    findings: Mapped[Record] = mapped_column(deferred=True)
 
 
 class Job(Owned):

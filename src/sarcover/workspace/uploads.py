@@ -21,8 +21,11 @@ from sarcover.workspace.tables import Record, Upload, now
 
 _TIFF, _TABLE = [".tif", ".tiff"], [".csv", ".tsv", ".txt"]
 VECTORS = [".gpkg", ".geojson", ".json", ".kml", ".kmz", ".fgb", ".zip"]
+# ENVI's data may have any name, and a file of an unknown kind is kept as .bin.
+ENVI = [".img", ".dat", ".bsq", ".bil", ".bip", ".raw", ".bin"]
 SUFFIXES = {
-    "image": [*_TIFF, ".png", ".jpg", ".jpeg", ".bmp", ".zip", ".h5"],
+    "image": [*_TIFF, ".png", ".jpg", ".jpeg", ".bmp", ".zip", ".tar", ".h5", ".he5", *ENVI],
+    "beside": [*_TIFF, ".hdr", ".txt", ".xml", ".json"],
     "labels": [*VECTORS, ".osm", ".pbf", *_TIFF, ".png", ".bmp", *_TABLE],
     "legend": _TABLE,
     "dem": _TIFF,
@@ -30,6 +33,7 @@ SUFFIXES = {
     "zones": VECTORS,
     "model": [".sarcover"],
 }
+_USES = {"dem": "as the heights", "beside": "beside an image"}
 
 
 def begin(desk: Desk, draft: UploadDraft) -> Upload:
@@ -120,7 +124,7 @@ def finished(desk: Desk, id: str | None, role: str) -> Upload:
     if upload.suffix not in SUFFIXES[role] and role != "model":
         advice = " Zip a shapefile with the files beside it." if upload.name.lower().endswith(".shp") else ""
         raise InputError(
-            f"{upload.name} cannot be used as the {role.replace('dem', 'heights')}. Its name should end in one of "
+            f"{upload.name} cannot be used {_USES.get(role, f'as the {role}')}. Its name should end in one of "
             f"{listing(SUFFIXES[role], 20)}.{advice}"
         )
     return upload

@@ -1,5 +1,6 @@
 """A user's zones, drawn or uploaded. They are never shared."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -19,9 +20,24 @@ def own(desk: Desk) -> Sequence[Zones]:
 
 def add(desk: Desk, draft: ZonesDraft) -> Zones:
     require_few(sum(len(ring) for zone in draft.zones for polygon in zone.polygons for ring in polygon))
-    desk.db.add(zones := Zones(owner_id=desk.user.id, count=len(draft.zones), **draft.model_dump()))
+    zones = Zones(owner_id=desk.user.id, count=len(draft.zones), fields=_fields(draft), **draft.model_dump())
+    desk.db.add(zones)
     desk.db.flush()
     return zones
+
+
+def view(zones: Zones) -> Record:
+    """As a job's order gives them."""
+    return {"name": zones.name, "zones": zones.zones}
+
+
+def _fields(draft: ZonesDraft) -> list[Record]:
+    values = defaultdict(set)
+    for zone in draft.zones:
+        for name, value in zone.fields.items():
+            values[name].add(value)
+    few = [{"name": name, "values": sorted(own)} for name, own in values.items() if 1 < len(own) <= limits.FIELD_VALUES]
+    return few[: limits.ZONE_FIELDS]
 
 
 def require_few(vertices: int) -> None:

@@ -5,17 +5,26 @@ import { Page } from "../../ui/Page";
 import { MapsTab } from "./MapsTab";
 import { ModelsTab } from "./ModelsTab";
 import { ScenesTab } from "./ScenesTab";
+import { StudiesTab } from "./StudiesTab";
+import { ZonesTab } from "./ZonesTab";
 
 const SCENES = {
   key: "scenes",
   label: "Scenes",
-  lead: "A scene is one radar image. Select some to train a model on, or to classify.",
+  lead: "A scene is one image, or a stack of several. Select some to train a model on, to classify or to stack.",
   Content: ScenesTab,
 };
 const TABS = [
   SCENES,
   { key: "maps", label: "Maps", lead: "The land-cover maps that models have made, and labels.", Content: MapsTab },
   { key: "models", label: "Models", lead: "A model has learnt your classes, and maps new scenes.", Content: ModelsTab },
+  {
+    key: "zones",
+    label: "Zones",
+    lead: "Your polygons: inventories, context and areas to measure. Only you see them.",
+    Content: ZonesTab,
+  },
+  { key: "studies", label: "Studies", lead: "Your leads and studies. Only you see them.", Content: StudiesTab },
 ];
 
 export function DataPage() {

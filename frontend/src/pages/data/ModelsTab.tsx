@@ -7,8 +7,9 @@ import { FileField } from "../../files/FileField";
 import { useClearing } from "../../files/useClearing";
 import { useSlot } from "../../files/useUploads";
 import { follow } from "../../jobs/follow";
-import { count, facts, percent } from "../../text/format";
-import { channels } from "../../text/radar";
+import { headlineOf } from "../../text/accuracy";
+import { count, facts } from "../../text/format";
+import { needsOf } from "../../text/sensors";
 import { Button } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
 import { FormDialog } from "../../ui/Form";
@@ -21,16 +22,16 @@ import { useSearch } from "./useSearch";
 const COLUMNS = {
   Accuracy: ({ accuracy, imported, report }: Model) => (
     <>
-      <p>{accuracy ? <strong>{percent(accuracy.overall_accuracy)}</strong> : imported ? "Imported" : "Not tested"}</p>
+      <p>{accuracy ? <strong>{headlineOf(accuracy)}</strong> : imported ? "Imported" : "Not tested"}</p>
       <a className="aside" href={report} target="_blank" rel="noreferrer">
         Report
       </a>
     </>
   ),
-  Radar: (model: Model) => (
+  Needs: (model: Model) => (
     <>
       <p>{model.radar_band && `${model.radar_band} band`}</p>
-      <p className="aside">{channels(model.bands).join(", ")}</p>
+      <p className="aside">{needsOf(model)}</p>
     </>
   ),
 };

@@ -1,12 +1,13 @@
-import { GraduationCap, Satellite, Shapes } from "lucide-react";
+import { GraduationCap, Layers, Satellite, Shapes } from "lucide-react";
 import { Link } from "wouter";
 import { useAbout, useScenes } from "../../api/queries";
 import type { Scene } from "../../api/schema";
 import { ClassifyDialog } from "../../catalogue/ClassifyDialog";
 import { mapPathOf, studioPathOf } from "../../catalogue/entries";
+import { StackDialog } from "../../catalogue/StackDialog";
 import { TrainDialog } from "../../catalogue/TrainDialog";
 import { count, day, facts, figure, metres } from "../../text/format";
-import { MEANINGS } from "../../text/radar";
+import { contentOf, KINDS } from "../../text/sensors";
 import { Button } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
 import { Badge } from "../../ui/marks";
@@ -18,19 +19,17 @@ import { useSelection } from "./useSelection";
 
 const COLUMNS = {
   Date: (scene: Scene) => <span className="number">{day(scene.date)}</span>,
-  Radar: (scene: Scene) => (
+  Sensor: (scene: Scene) => (
     <>
-      <p title={MEANINGS.radarBand}>{scene.radar_band && `${scene.radar_band} band`}</p>
-      <p className="aside" title={MEANINGS.polarisation}>
-        {scene.polarisations.filter(Boolean).join(", ")}
-      </p>
+      <p>{facts(KINDS[scene.kind], scene.kind === "sar" && scene.radar_band && `${scene.radar_band} band`)}</p>
+      <p className="aside">{contentOf(scene)}</p>
     </>
   ),
   Status: (scene: Scene) => (
     <span className="badges">
       {scene.labelled ? <Badge tone="good">Labelled</Badge> : <Badge>No labels</Badge>}
       {scene.classified && <Badge tone="info">Classified</Badge>}
-      {scene.mine && !scene.labelled && (
+      {scene.mine && !scene.labelled && scene.kind !== "temperature" && (
         <Link className="aside" href={studioPathOf(scene)} aria-label={`Label ${scene.name}`}>
           Label it
         </Link>
@@ -63,6 +62,14 @@ export function ScenesTab() {
         <Button {...idle} icon={Shapes} onClick={() => open(<ClassifyDialog {...work} />)}>
           Classify
         </Button>
+        <Button
+          icon={Layers}
+          disabled={chosen < 2}
+          title={chosen < 2 ? "Select two or more images of one place" : undefined}
+          onClick={() => open(<StackDialog {...work} />)}
+        >
+          Stack
+        </Button>
       </Filters>
       <Listing
         label="Scenes"
@@ -74,7 +81,7 @@ export function ScenesTab() {
         columns={COLUMNS}
         empty={
           <Empty icon={Satellite} title="No scenes yet">
-            <p>Upload a radar image to begin, with labels if you have them.</p>
+            <p>Upload an image to begin, with labels if you have them.</p>
             <Link className="button primary" href="/upload">
               Upload a scene
             </Link>

@@ -1,24 +1,22 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download, PenLine, Trash2, Upload } from "lucide-react";
-import MultiPolygon from "ol/geom/MultiPolygon";
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useState } from "react";
 import { api, at } from "../../api/client";
-import { useZoneSets, useZoneShapes } from "../../api/queries";
-import type { Layer, ZoneAreas, Zones } from "../../api/schema";
+import { useZoneSets } from "../../api/queries";
+import type { Layer, ZoneAreas } from "../../api/schema";
 import { follow } from "../../jobs/follow";
 import { useExport } from "../../jobs/useExport";
-import { type Shape, Shapes } from "../../map/Shapes";
 import { count, hectares, percent } from "../../text/format";
 import { MEANINGS } from "../../text/radar";
 import { Button, IconButton } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
-import { FormDialog } from "../../ui/Form";
 import { SelectField } from "../../ui/fields";
 import { Swatch } from "../../ui/marks";
 import { Notice } from "../../ui/Notice";
 import { Loaded } from "../../ui/states";
+import { DeleteZones, ZonesDialog } from "../../zones/dialogs";
+import { ZoneOutlines } from "./ZoneOutlines";
 import { ZoneSketch } from "./ZoneSketch";
-import { ZonesDialog } from "./ZonesDialog";
 
 const LISTED = 50;
 
@@ -34,19 +32,6 @@ export function Hectares({ layer, onSketching }: { layer: Layer; onSketching: (s
   }, [sketching, onSketching]);
 
   if (sketching) return <ZoneSketch onSaved={setZonesId} onEnd={() => setSketching(false)} />;
-  const forget = ({ id, name }: Zones) =>
-    open(
-      <FormDialog
-        title="Delete the zones?"
-        submit="Delete"
-        danger
-        action={() => api.DELETE("/api/zones/{zones_id}", at({ zones_id: id }))}
-      >
-        <p>
-          <strong>{name}</strong> will be deleted. This cannot be undone.
-        </p>
-      </FormDialog>,
-    );
   return (
     <>
       {layer.tiles && (
@@ -58,38 +43,28 @@ export function Hectares({ layer, onSketching }: { layer: Layer; onSketching: (s
               options={[["", "The whole scene"], ...sets.map(({ id, name }) => [id, name] as const)]}
               onChange={setZonesId}
             />
-            {zones && <IconButton icon={Trash2} label="Delete these zones" onClick={() => forget(zones)} />}
+            {zones && (
+              <IconButton
+                icon={Trash2}
+                label="Delete these zones"
+                onClick={() => open(<DeleteZones zones={zones} />)}
+              />
+            )}
           </div>
           <div className="pair">
             <Button icon={PenLine} onClick={() => setSketching(true)}>
               Draw zones
             </Button>
-            <Button icon={Upload} onClick={() => open(<ZonesDialog onAdded={setZonesId} />)}>
+            <Button icon={Upload} onClick={() => open(<ZonesDialog purpose="measure" onAdded={setZonesId} />)}>
               Upload zones
             </Button>
           </div>
         </>
       )}
-      <ZoneOutlines zonesId={zones?.id} />
+      <ZoneOutlines zonesId={zones?.id} look="zone" />
       <Areas layer={layer} zonesId={zones?.id} />
     </>
   );
-}
-
-function ZoneOutlines({ zonesId }: { zonesId?: string }) {
-  const zones = useZoneShapes(zonesId).data?.zones;
-  const shapes = useMemo(
-    () =>
-      (zones ?? []).map(
-        ({ name, polygons }): Shape => ({
-          geometry: new MultiPolygon(polygons).transform("EPSG:4326", "EPSG:3857"),
-          label: name,
-          look: "zone",
-        }),
-      ),
-    [zones],
-  );
-  return <Shapes shapes={shapes} />;
 }
 
 function Areas({ layer, zonesId }: { layer: Layer; zonesId?: string }) {

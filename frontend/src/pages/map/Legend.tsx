@@ -2,13 +2,14 @@ import { History, Pencil } from "lucide-react";
 import { useState } from "react";
 import { api, at, body } from "../../api/client";
 import { isConflict } from "../../api/refusal";
-import type { ClassChange, Layer } from "../../api/schema";
+import type { ClassChange, Layer, Ramp } from "../../api/schema";
 import { ClassList } from "../../catalogue/ClassList";
 import { HistoryDialog } from "../../catalogue/HistoryDialog";
 import { Button } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Swatch } from "../../ui/marks";
+import { RampKey } from "./RampKey";
 
 export function Legend({ layer }: { layer: Layer }) {
   const { open } = useDialog();
@@ -76,11 +77,12 @@ function LegendEditor({ layer, onEnd }: { layer: Layer; onEnd: () => void }) {
 }
 
 /** The colours of a layer in little room, for when no scene is chosen. */
-export function Key({ layer }: { layer: Layer }) {
+export function Key({ layer, ramp }: { layer: Layer; ramp: Ramp | null }) {
   return (
     <section className="key" aria-label="Legend">
       <h3>{layer.name}</h3>
-      <ul>
+      {ramp && <RampKey ramp={ramp} />}
+      <ul hidden={Boolean(ramp)}>
         {layer.classes.map(({ id, name, colour }) => (
           <li key={id}>
             <Swatch colour={colour} /> {name}

@@ -23,8 +23,9 @@ import { TimeControl } from "./TimeControl";
 import { UnplacedPicture } from "./UnplacedPicture";
 import { useFraming } from "./useFraming";
 import { useChosenSite, useSites } from "./useSites";
+import { useViews } from "./useViews";
 
-const STYLES: Record<MapStyle, string> = { map: "Map only", radar: "Radar", classes: "Radar and classes" };
+const STYLES: Record<MapStyle, string> = { map: "Map only", image: "Image", classes: "Image and classes" };
 
 export default function MapPage() {
   return (
@@ -42,6 +43,7 @@ function Explorer() {
   const [picked, setPicked] = useState<Record<string, string>>({});
   const [sketching, setSketching] = useState(false);
   const opacities = useOpacities();
+  const views = useViews();
   const chosen = useChosenSite();
   const { site } = chosen;
   const bounds = useViewBounds(useFraming(chosen));
@@ -51,10 +53,10 @@ function Explorer() {
   const pickedFor = (id: string) => picked[id] ?? chosen.layerId;
   const drawn = sites
     .slice(0, DRAWN)
-    .map((each) => ({ site: each, entries: entriesOf(each, style, pickedFor(each.head.id)) }));
+    .map((each) => ({ site: each, entries: views.drawn(entriesOf(each, style, pickedFor(each.head.id))) }));
   const layer = site && shownLayer(site, pickedFor(site.head.id));
   const topLayer = drawn[0]?.entries.find(isLayer);
-  const sides = sidesOf(sites.slice(0, 30));
+  const sides = sidesOf(sites.slice(0, 30)).map((side) => ({ ...side, entries: views.drawn(side.entries) }));
   const unplaced = site && !site.head.tiles;
 
   /** Chooses the site at a point, and gives what is drawn there. */
@@ -88,6 +90,7 @@ function Explorer() {
             site={site}
             layer={layer}
             opacities={opacities}
+            views={views}
             onSketching={setSketching}
             onPick={(id) => {
               setPicked({ ...picked, [site.head.id]: id });
@@ -95,10 +98,10 @@ function Explorer() {
             }}
           />
         )}
-        {!chosen.named && !swipe && topLayer && <Key layer={topLayer} />}
+        {!chosen.named && !swipe && topLayer && <Key layer={topLayer} ramp={views.of(topLayer).ramp} />}
       </aside>
       <MapCanvas label="Map. Arrow keys move it, plus and minus zoom, and Enter reads the point at its centre.">
-        {unplaced && <UnplacedPicture entries={entriesOf(site, style, layer?.id)} opacities={opacities} />}
+        {unplaced && <UnplacedPicture entries={views.drawn(entriesOf(site, style, layer?.id))} opacities={opacities} />}
         <div className="map-tools">
           {!swipe && (
             <div className="floating">

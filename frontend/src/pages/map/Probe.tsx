@@ -3,12 +3,12 @@ import { X } from "lucide-react";
 import { toLonLat } from "ol/proj";
 import { useState } from "react";
 import { api, body } from "../../api/client";
-import type { Layer, Scene } from "../../api/schema";
+import type { BandValue, Layer, Scene } from "../../api/schema";
 import { type Drawn, isScene } from "../../catalogue/entries";
 import { useMapKeys, usePick } from "../../map/events";
 import type { Position } from "../../map/geometry";
 import { Pinned } from "../../map/Pinned";
-import { figure, percent, position } from "../../text/format";
+import { facts, figure, percent, position } from "../../text/format";
 import { channels, MEANINGS } from "../../text/radar";
 import { IconButton } from "../../ui/Button";
 import { Swatch } from "../../ui/marks";
@@ -51,16 +51,17 @@ function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
   });
   return (
     <Loaded query={query}>
-      {({ found, confidence }) => (
+      {({ found, confidence, likelihood }) => (
         <div>
           <h3>
             {found && <Swatch colour={found.colour} />}{" "}
             {found?.name ?? (layer.kind === "map" ? "No class" : "Unlabelled")}
           </h3>
-          {confidence !== null && (
+          {(confidence ?? likelihood) !== null && (
             <>
               <p className="split">
-                Confidence <strong>{percent(confidence, 0)}</strong>
+                {likelihood === null ? "Confidence" : "Likelihood"}{" "}
+                <strong>{percent(confidence ?? likelihood, 0)}</strong>
               </p>
               <small>The model's own score, no guarantee.</small>
             </>
@@ -81,18 +82,43 @@ function Echo({ scene, place }: { scene: Scene; place: Place }) {
     <Loaded query={query}>
       {({ values }) => (
         <div>
-          {values.map(({ band, db, grey }, index) => (
-            <p key={band} className="split">
-              {grey === null ? "Radar echo" : "Brightness"} {channels(values.map((each) => each.band))[index]}
-              <strong>{db === null ? percent(grey, 0) : `${figure(db, 1)} dB`}</strong>
-            </p>
+          {[...new Set(values.map(({ sensor }) => sensor))].map((sensor) => (
+            <Readings key={sensor} values={values.filter((each) => each.sensor === sensor)} />
           ))}
           {values.some(({ db }) => db !== null) && (
             <small>{scene.calibrated ? MEANINGS.decibels : MEANINGS.uncalibrated}</small>
           )}
-          {!values.length && <p>The radar image has no value here.</p>}
+          {!values.length && <p>The image has no value here{scene.kind !== "sar" && ", perhaps for cloud"}.</p>}
         </div>
       )}
     </Loaded>
+  );
+}
+
+/** The name and the text of a band's value. */
+function reading({ db, grey, reflectance, celsius, value }: BandValue): [string, string] {
+  if (db !== null) return ["Radar echo", `${figure(db, 1)} dB`];
+  if (grey !== null) return ["Brightness", percent(grey, 0)];
+  if (celsius !== null) return ["Surface temperature", `${figure(celsius, 1)} °C`];
+  return reflectance === null ? ["Values", figure(value ?? 0, 2)] : ["Light reflected", percent(reflectance)];
+}
+
+/** Of one sensor. The many bands of an optical image are folded away in a stack. */
+function Readings({ values }: { values: BandValue[] }) {
+  const [first] = values as [BandValue];
+  const optical = first.reflectance !== null || first.value !== null;
+  const names = first.celsius === null ? channels(values.map(({ band }) => band)) : [];
+  const rows = values.map((each, index) => (
+    <p key={each.band} className="split">
+      {!optical && reading(each)[0]} {names[index]?.replaceAll("_", " ")}
+      <strong>{reading(each)[1]}</strong>
+    </p>
+  ));
+  if (!optical) return rows;
+  return (
+    <details open={!first.sensor}>
+      <summary>{facts(first.sensor, reading(first)[0])}</summary>
+      {rows}
+    </details>
   );
 }

@@ -23,8 +23,8 @@ test("a date includes its own day, and hides what is later even when that is cho
 
 test("each style draws its own entries, with a map before labels", () => {
   const mapped = site("scene", null, [layer("labels", "labels"), layer("map", "map")]);
-  const drawn = (...choice: ["map" | "radar" | "classes", string?]) => entriesOf(mapped, ...choice).map(({ id }) => id);
-  expect([drawn("map"), drawn("radar"), drawn("classes")]).toEqual([[], ["scene"], ["scene", "map"]]);
+  const drawn = (...choice: ["map" | "image" | "classes", string?]) => entriesOf(mapped, ...choice).map(({ id }) => id);
+  expect([drawn("map"), drawn("image"), drawn("classes")]).toEqual([[], ["scene"], ["scene", "map"]]);
   expect(drawn("classes", "labels")).toEqual(["scene", "labels"]);
 });
 

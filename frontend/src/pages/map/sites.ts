@@ -4,7 +4,7 @@ import { sentence } from "../../text/format";
 
 /** A scene with its layers, or a layer whose scene the user cannot see. `head` is whichever gives it its name. */
 export type Site = { head: Drawn; scene?: Scene; layers: Layer[] };
-export type MapStyle = "map" | "radar" | "classes";
+export type MapStyle = "map" | "image" | "classes";
 export type Time = { until: string | null; undated: boolean };
 
 /** Only so many sites are drawn as tiles. The rest are outlines. */
@@ -35,13 +35,13 @@ export function entriesOf(site: Site, style: MapStyle, pickedId?: string): Drawn
 
 export type Side = { id: string; site: Site; label: string; entries: Drawn[] };
 
-/** All that can stand on one side of a swipe: each scene's radar image, and each layer over it. */
+/** All that can stand on one side of a swipe: each scene's image, and each layer over it. */
 export function sidesOf(sites: Site[]): Side[] {
   return sites.flatMap((site) => {
-    const radar = site.scene ? [site.scene] : [];
+    const image = site.scene ? [site.scene] : [];
     return [
-      ...radar.map(({ id, name }) => ({ id, site, label: `${name}: radar`, entries: radar })),
-      ...site.layers.map((layer) => ({ id: layer.id, site, label: layer.name, entries: [...radar, layer] })),
+      ...image.map(({ id, name }) => ({ id, site, label: `${name}: image`, entries: image })),
+      ...site.layers.map((layer) => ({ id: layer.id, site, label: layer.name, entries: [...image, layer] })),
     ];
   });
 }

@@ -3,6 +3,7 @@ import { PreviewPicture } from "../../files/PreviewPicture";
 import { PreviewProblem } from "../../files/PreviewProblem";
 import type { Previewing } from "../../files/usePreview";
 import { facts, figure, metres } from "../../text/format";
+import { KINDS } from "../../text/sensors";
 import { Boundary } from "../../ui/Boundary";
 import { Notes } from "../../ui/Notice";
 import { Loading } from "../../ui/states";
@@ -23,7 +24,9 @@ export function PreviewCard({ seen, withLabels }: { seen: Previewing; withLabels
       {image && (
         <p className="aside">
           {facts(
+            KINDS[image.kind],
             image.mission,
+            image.bands.length > 2 && `${image.bands.length} bands`,
             `${figure(image.width)} × ${figure(image.height)} pixels`,
             image.pixel_size_m && `${metres(image.pixel_size_m)} each`,
             image.picture_is_part && "only a part is shown",

@@ -18,8 +18,15 @@ import { PreviewCard } from "./PreviewCard";
 import type { Pair } from "./pairing";
 
 export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?: string | null) => void }) {
-  const slots = [useSlot(pair.image), useSlot(pair.labels), useSlot(pair.legend), useSlot(), useSlot()] as const;
-  const [image, labels, legend, dem, area] = slots;
+  const slots = [
+    useSlot(pair.image),
+    useSlot(pair.beside),
+    useSlot(pair.labels),
+    useSlot(pair.legend),
+    useSlot(),
+    useSlot(),
+  ] as const;
+  const [image, beside, labels, legend, dem, area] = slots;
   const [answers, setAnswers] = useState<Answers>({});
   const [typed, setTyped] = useState({ corners: null as TypedCorner[] | null, begun: false });
   const [edits, setEdits] = useState<Details>({});
@@ -27,12 +34,21 @@ export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?:
   const cancel = useAction(cancelJob);
 
   const labelFiles = labels.ids[0] ? { labels: labels.ids[0], legend: legend.ids[0] } : {};
-  const files = { image: image.ids[0], dem: dem.ids, area: area.ids[0], ...labelFiles };
+  const files = { image: image.ids[0], beside: beside.ids, dem: dem.ids, area: area.ids[0], ...labelFiles };
   const draft = { files, answers, corners: typed.corners };
   const seen = usePreview(slots.every((slot) => slot.ready) ? draft : null);
   const found = seen.preview?.image;
   const name = pair.image.name.replace(/\.[^.]+$/, "");
-  const known = { name, area_code: "", date: null, radar_band: null, bands: [], polarisations: [], ...found };
+  const known = {
+    kind: "sar" as const,
+    name,
+    area_code: "",
+    date: null,
+    radar_band: null,
+    bands: [],
+    polarisations: [],
+    ...found,
+  };
   // Polarisations that were chosen for other bands no longer apply.
   if (edits.polarisations && found && edits.polarisations.length !== found.bands.length) {
     const { polarisations: _, ...others } = edits;
@@ -71,6 +87,15 @@ export function SceneForm({ pair, onEnd }: { pair: Pair<File>; onEnd: (sceneId?:
             {image.transfers.map((transfer) => (
               <TransferRow key={transfer.key} transfer={transfer} />
             ))}
+            {(beside.transfers.length > 0 || (seen.preview && found?.kind !== "sar" && !about("product").length)) && (
+              <FileField
+                label="Files that go with it"
+                kind="beside"
+                slot={beside}
+                multiple
+                hint="Its cloud mask (udm2, QA_PIXEL or SCL), its metadata (MTL), an ENVI header or further bands."
+              />
+            )}
             {(found?.is_product || about("product").length > 0) && (
               <>
                 <FileField

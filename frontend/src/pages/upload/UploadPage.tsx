@@ -32,14 +32,14 @@ export function UploadPage({ shown }: { shown: boolean }) {
   }
   const lead = waiting.length
     ? `${count(waiting.length, "more image")} will follow this one.`
-    : "Add radar images. They stay private until you share them.";
+    : "Add radar, optical or thermal images. They stay private until you share them.";
   return (
     <div hidden={!shown}>
       <Page title="Upload" lead={lead} slim={!current}>
         {spare.length > 0 && (
           <Notice tone="warning">
-            Left out: {spare.map(({ name }) => name).join(", ")}. Choose a radar image first, and add its other files in
-            the form that follows.
+            Left out: {spare.map(({ name }) => name).join(", ")}. Choose an image first, and add its other files in the
+            form that follows. An inventory or context polygons go under <Link href="/data/zones">Zones</Link>.
           </Notice>
         )}
         {added.length > 0 && (
@@ -59,18 +59,18 @@ export function UploadPage({ shown }: { shown: boolean }) {
 
 function Start({ onFiles }: { onFiles: (sorted: ReturnType<typeof pairFiles<File>>) => void }) {
   const { suffixes, upload_limit_bytes } = useAbout();
-  const { image = [], labels = [] } = suffixes;
+  const { image = [], beside = [], labels = [] } = suffixes;
   return (
     <>
       <DropZone
-        label="Radar images"
-        suffixes={[...image, ...labels]}
+        label="Images"
+        suffixes={[...image, ...beside, ...labels]}
         multiple
         large
         onFiles={(files) => onFiles(pairFiles(files, image))}
       >
         <CloudUpload />
-        <strong>Drop radar images here</strong>
+        <strong>Drop images here, with their masks</strong>
         <span className="button primary">Choose files</span>
         <span className="aside">
           Up to {bytes(upload_limit_bytes)} each. If an upload is cut short, choose the same file to carry on.
@@ -87,7 +87,21 @@ function Start({ onFiles }: { onFiles: (sorted: ReturnType<typeof pairFiles<File
         </div>
         <div>
           <dt>A supplier's zip</dt>
-          <dd>Such as Sentinel-1, just as you downloaded it. </dd>
+          <dd>Such as Sentinel-1, PlanetScope or Landsat, just as you downloaded it.</dd>
+        </div>
+        <div>
+          <dt>Optical and hyperspectral</dt>
+          <dd>PlanetScope with its udm2 mask, a PRISMA .he5 file, a GeoTIFF, or ENVI with its header.</dd>
+        </div>
+        <div>
+          <dt>Surface temperature</dt>
+          <dd>Landsat's ST_B10 file, with its QA_PIXEL and MTL files.</dd>
+        </div>
+        <div>
+          <dt>An inventory or context polygons</dt>
+          <dd>
+            Add these under <Link href="/data/zones">Zones</Link>.
+          </dd>
         </div>
       </dl>
     </>
@@ -105,7 +119,7 @@ function Added({ id }: { id: string }) {
         <p className="aside">Added{scene.labelled && ", with labels"}</p>
       </div>
       <span className="actions">
-        {!scene.labelled && (
+        {!scene.labelled && scene.kind !== "temperature" && (
           <Link className="button plain" href={studioPathOf(scene)}>
             Label it
           </Link>

@@ -48,3 +48,22 @@ test.each(["labels.tif", "site_gt.png", "LULC.tif", "landcover.tif", "grid.csv"]
     });
   },
 );
+
+test("masks, metadata, headers and further bands go beside their own image", () => {
+  const [planet, landsat] = ["20230217_080024_64_24a3_3B", "LC08_L2SP_008059_20191201_20200825_02_T1"];
+  const expected = {
+    [`${planet}_AnalyticMS_SR_8b.tif`]: [`${planet}_udm2.tif`, `${planet}_AnalyticMS_8b_metadata.xml`],
+    [`${landsat}_ST_B10.TIF`]: [`${landsat}_QA_PIXEL.TIF`, `${landsat}_ST_QA.TIF`, `${landsat}_MTL.txt`],
+    cube: ["cube.hdr"],
+    "T20JLL_B02_10m.tif": ["T20JLL_B8A_20m.tif", "T20JLL_SCL_20m.tif"],
+    "radar.tif": undefined,
+  };
+  const files = Object.entries(expected).flatMap(([image, beside = []]) =>
+    [image, ...beside].map((name) => ({ name })),
+  );
+  const { pairs, spare } = pairFiles(files, [".tif"]);
+  expect(Object.fromEntries(pairs.map(({ image, beside }) => [image.name, beside?.map(({ name }) => name)]))).toEqual(
+    expected,
+  );
+  expect(spare).toEqual([]);
+});

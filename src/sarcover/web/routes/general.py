@@ -30,6 +30,7 @@ def about(site: Here) -> schemas.About:
         suffixes=uploads.SUFFIXES,
         upload_limit_bytes=limits.UPLOAD_BYTES,
         scenes_at_once=limits.SCENES_AT_ONCE,
+        sensors_in_stack=limits.SENSORS,
     )
 
 

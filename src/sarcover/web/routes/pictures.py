@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -12,7 +12,6 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
 from sarcover.core.version import __version__
-from sarcover.kernels.decibels import to_db
 from sarcover.web import present, schemas
 from sarcover.web.gate import Caller, Signed
 from sarcover.workspace import drawing, pictures, placement, scenes, stored
@@ -23,6 +22,7 @@ from sarcover.workspace.tables import Layer, Scene
 router = APIRouter()
 # More threads would only contend for the interpreter, and each has to set up its own projections.
 _DRAWERS = ThreadPoolExecutor(2, "tiles")
+_LAYER_VIEWS = {"classes": pictures.of_layer, "likelihood": pictures.of_likelihood}
 
 Zoom = Annotated[int, Path(ge=0, le=drawing.MOST_ZOOM)]
 Index = Annotated[int, Path(ge=0, lt=2**drawing.MOST_ZOOM)]
@@ -30,61 +30,77 @@ Size = Annotated[int, Query(ge=16, le=2048)]
 Longitude = Annotated[float, Query(ge=-1e4, le=1e4)]
 Latitude = Annotated[float, Query(ge=-90, le=90)]
 Draft = Annotated[str | None, Query(max_length=2000, description="The JSON of a placement that is not saved.")]
+SceneView = Annotated[str | None, Query(max_length=64, description="The key of one of the scene's views.")]
+LayerView = Literal["classes", "likelihood"]
 PNG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/png": {}}}}}
 
 
 @router.get("/scenes/{scene_id}/tiles/{z}/{x}/{y}.png", **PNG)
 async def scene_tile(
-    caller: Signed, request: Request, scene_id: str, z: Zoom, x: Index, y: Index, draft: Draft = None
+    caller: Signed,
+    request: Request,
+    scene_id: str,
+    z: Zoom,
+    x: Index,
+    y: Index,
+    view: SceneView = None,
+    draft: Draft = None,
 ) -> Response:
     def answer() -> Response:
         with caller.reading() as desk:
             scene = desk.find(Scene, scene_id)
             if draft:
                 scenes.try_place(desk, scene, _placement(draft))
-        return _tile(request, scene, partial(pictures.of_scene, caller.home, scene, Look()), z, x, y)
+        grid = pictures.view_of(scene, view).get("grid", scene.grid)
+        return _tile(request, scene, grid, partial(pictures.of_scene, caller.home, scene, Look(), view), z, x, y)
 
     return await _in_turn(answer)
 
 
 @router.get("/layers/{layer_id}/tiles/{z}/{x}/{y}.png", **PNG)
-async def layer_tile(caller: Signed, request: Request, layer_id: str, z: Zoom, x: Index, y: Index) -> Response:
+async def layer_tile(
+    caller: Signed, request: Request, layer_id: str, z: Zoom, x: Index, y: Index, view: LayerView = "classes"
+) -> Response:
     def answer() -> Response:
         layer = _find(caller, Layer, layer_id)
-        return _tile(request, layer, partial(pictures.of_layer, caller.home, layer), z, x, y)
+        return _tile(request, layer, layer.grid, partial(_LAYER_VIEWS[view], caller.home, layer), z, x, y)
 
     return await _in_turn(answer)
 
 
 @router.get("/scenes/{scene_id}/picture", **PNG)
-def scene_picture(caller: Signed, request: Request, scene_id: str, size: Size = 192) -> Response:
+def scene_picture(
+    caller: Signed, request: Request, scene_id: str, view: SceneView = None, size: Size = 192
+) -> Response:
     scene = _find(caller, Scene, scene_id)
     return png(
-        request, present.version(scene), lambda: drawing.whole(pictures.of_scene(caller.home, scene, Look()), size)
+        request,
+        present.version(scene),
+        lambda: drawing.whole(pictures.of_scene(caller.home, scene, Look(), view), size),
     )
 
 
 @router.get("/layers/{layer_id}/picture", **PNG)
-def layer_picture(caller: Signed, request: Request, layer_id: str, size: Size = 192) -> Response:
+def layer_picture(
+    caller: Signed, request: Request, layer_id: str, view: LayerView = "classes", size: Size = 192
+) -> Response:
     layer = _find(caller, Layer, layer_id)
-    return png(request, present.version(layer), lambda: drawing.whole(pictures.of_layer(caller.home, layer), size))
+    return png(request, present.version(layer), lambda: drawing.whole(_LAYER_VIEWS[view](caller.home, layer), size))
 
 
 @router.get("/scenes/{scene_id}/point")
 def scene_point(caller: Signed, scene_id: str, lon: Longitude, lat: Latitude) -> schemas.ScenePoint:
-    scene = _find(caller, Scene, scene_id)
-    pixel = pictures.pixel_at(placement.as_grid(scene.grid), lon, lat)
-    if not pixel or np.isnan(power := pictures.values_at(caller.home, scene, stored.SCENE, pixel)).any():
-        return schemas.ScenePoint(values=[])
-    key, values = ("grey", np.sqrt(power)) if scene.facts["is_picture"] else ("db", to_db(power))
-    pairs = zip(scene.bands, values.tolist(), strict=True)
-    return schemas.ScenePoint(values=[{"band": band, key: round(value, 3)} for band, value in pairs])
+    return schemas.ScenePoint(values=pictures.bands_at(caller.home, _find(caller, Scene, scene_id), lon, lat))
 
 
 @router.get("/layers/{layer_id}/point")
 def layer_point(caller: Signed, layer_id: str, lon: Longitude, lat: Latitude) -> schemas.LayerPoint:
     layer = _find(caller, Layer, layer_id)
     pixel = pictures.pixel_at(placement.as_grid(layer.grid), lon, lat)
+    if pixel and layer.has_likelihood:
+        (score,) = pictures.values_at(caller.home, layer, stored.LIKELIHOOD, pixel).tolist()
+        likelihood = None if np.isnan(score) else round(score, 3)
+        return schemas.LayerPoint(found=pictures.class_at(caller.home, layer, pixel), likelihood=likelihood)
     if not pixel or not (found := pictures.class_at(caller.home, layer, pixel)):
         return schemas.LayerPoint()
     scores = pictures.values_at(caller.home, layer, stored.CONFIDENCE, pixel) if layer.kind == "map" else None
@@ -107,8 +123,10 @@ def _find(caller: Caller, table: Any, id: str) -> Any:
         return desk.find(table, id)
 
 
-def _tile(request: Request, row: Scene | Layer, picture: Callable[[], drawing.Picture], *index: int) -> Response:
-    bounds, grid = placement.bounds_of(placement.require_placed(row.footprint)), placement.as_grid(row.grid)
+def _tile(
+    request: Request, row: Scene | Layer, on: str, picture: Callable[[], drawing.Picture], *index: int
+) -> Response:
+    bounds, grid = placement.bounds_of(placement.require_placed(row.footprint)), placement.as_grid(on)
     return png(request, present.version(row), lambda: drawing.tile(picture(), grid, bounds, *index))
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, BackgroundTasks, Query
 
 from sarcover.web import present, schemas
 from sarcover.web.gate import Signed
-from sarcover.workspace import catalogue, forms, labels, scenes, sweep
+from sarcover.workspace import catalogue, forms, labels, scenes, stacks, sweep
 from sarcover.workspace.tables import Scene
 
 router = APIRouter()
@@ -19,7 +19,7 @@ def preview_files(caller: Signed, form: forms.PreviewDraft) -> schemas.Job:
 
 
 @router.get("/scenes")
-def list_scenes(caller: Signed, query: Annotated[forms.Search, Query()]) -> schemas.Page[schemas.Scene]:
+def list_scenes(caller: Signed, query: Annotated[forms.SceneSearch, Query()]) -> schemas.Page[schemas.Scene]:
     with caller.reading() as desk:
         rows, total = catalogue.search(desk, Scene, query)
         return schemas.Page[schemas.Scene](items=present.scenes(desk, rows), total=total)
@@ -29,6 +29,20 @@ def list_scenes(caller: Signed, query: Annotated[forms.Search, Query()]) -> sche
 def add_scene(caller: Signed, form: forms.SceneDraft) -> schemas.Job:
     with caller.writing() as desk:
         return present.job(desk, scenes.add(desk, form))
+
+
+@router.post("/stacks/previews", status_code=202)
+def preview_stack(caller: Signed, form: forms.StackDraft) -> schemas.Job:
+    """Whether the scenes can be stacked, and how far each would be moved. Nothing is saved."""
+    with caller.writing() as desk:
+        return present.job(desk, stacks.preview(desk, form))
+
+
+@router.post("/stacks", status_code=202)
+def add_stack(caller: Signed, form: forms.StackDraft) -> schemas.Job:
+    """A new scene, with its own copy of the pixels."""
+    with caller.writing() as desk:
+        return present.job(desk, stacks.add(desk, form))
 
 
 @router.get("/scenes/{scene_id}")
@@ -82,6 +96,6 @@ def try_placement(caller: Signed, scene_id: str, form: forms.Placement) -> schem
 
 @router.post("/scenes/{scene_id}/exports", status_code=202)
 def export_scene(caller: Signed, scene_id: str) -> schemas.Job:
-    """As a GeoTIFF of linear power."""
+    """As a GeoTIFF of linear power, reflectance or kelvin. A stack is a zip with one for each sensor."""
     with caller.writing() as desk:
         return present.job(desk, scenes.export(desk, desk.find(Scene, scene_id)))

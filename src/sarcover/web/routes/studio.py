@@ -197,7 +197,7 @@ def _shown(desk: Desk, easel: Easel) -> studio_schemas.Studio:
         footprint=easel.footprint,
         bounds=easel.bounds,
         pixel_size_m=easel.grid.pixel_size_m,
-        bands=easel.scene.bands[: display.MOST_BANDS],
+        bands=easel.scene.bands[: display.MOST_BANDS] if easel.scene.views[0]["style"] == "radar" else [],
         scene_tiles=tiles("scene"),
         label_tiles=layer and tiles("labels"),
         preview_tiles=tiles("preview") if assistant.can_preview(easel) else None,

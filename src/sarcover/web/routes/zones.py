@@ -1,4 +1,4 @@
-"""Zones, for hectares."""
+"""Zones: for hectares, as an inventory, or as context."""
 
 from fastapi import APIRouter
 

@@ -26,6 +26,7 @@ class Kind(NamedTuple):
     """`work` is a function in `workspace.work`, and `publish` one in `workspace`.
 
     A job with no `publish` only answers, or makes a download. A job that `parses` uploads has a cap on its memory.
+    The `secrets` in its order are erased when it ends.
     """
 
     lane: Lane
@@ -33,6 +34,7 @@ class Kind(NamedTuple):
     publish: str | None = None
     parses: bool = False
     listed: bool = True
+    secrets: tuple[str, ...] = ()
 
 
 KINDS = {
@@ -41,12 +43,17 @@ KINDS = {
     "hectares": Kind(QUICK, "areas:hectares", listed=False),
     "zones": Kind(QUICK, "areas:read_zones", "zones:publish", parses=True),
     "scene": Kind(ADDING, "images:add_scene", "scenes:publish", parses=True),
+    "alignment": Kind(QUICK, "stacking:preview", listed=False),
+    "stack": Kind(ADDING, "stacking:add_stack", "stacks:publish"),
     "labels": Kind(ADDING, "labelling:add_labels", "labels:publish", parses=True),
     "rasterise": Kind(ADDING, "labelling:add_labels", "labels:publish_again", parses=True),
     "import": Kind(ADDING, "learning:bring_in", "models:publish", parses=True),
     "export": Kind(EXPORTING, "exports:export"),
+    "leads": Kind(EXPORTING, "studies:find_leads", "studies:publish"),
+    "vulnerability": Kind(EXPORTING, "studies:study_vulnerability", "studies:publish"),
+    "heat": Kind(EXPORTING, "studies:study_heat", "studies:publish"),
     "segments": Kind(SEGMENTING, "studio:index_scene", "studio.opening:publish_segments", listed=False),
-    "categories": Kind(ADDING, "studio:list_categories", parses=True, listed=False),
+    "categories": Kind(ADDING, "studio:list_categories", parses=True, listed=False, secrets=("vworld_key",)),
     "assign": Kind(ADDING, "studio:assign", "studio.imports:publish"),
     "check": Kind(SEGMENTING, "studio:check", listed=False),
     "train": Kind(TRAINING, "learning:train_model", "models:publish"),

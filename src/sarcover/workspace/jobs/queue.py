@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sarcover.workspace import limits
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ConflictError, TooManyError
-from sarcover.workspace.jobs.kinds import LISTED
+from sarcover.workspace.jobs.kinds import KINDS, LISTED
 from sarcover.workspace.tables import ACTIVE, Job, Owned, Record, now
 
 # How many of a user's latest answers are searched for one that can be used again.
@@ -52,8 +52,8 @@ def end(job: Job, status: str, error: str | None = None) -> None:
     """Its worker finds the lease gone at the next heartbeat, and can publish nothing."""
     job.status, job.error, job.finished = status, error, now()
     job.attempt, job.lease, job.step, job.progress = None, None, "", None
-    if job.kind == "categories":
-        job.order = job.order | {"vworld_key": None}
+    if secrets := KINDS[job.kind].secrets:
+        job.order = job.order | dict.fromkeys(secrets)
 
 
 def cancel(job: Job) -> None:

@@ -13,7 +13,7 @@ from threading import Event, Thread
 from typing import Any
 
 from sarcover.core.errors import SarcoverError
-from sarcover.workspace import sweep
+from sarcover.workspace import limits, sweep
 from sarcover.workspace.home import NO_ROOM, Workspace
 from sarcover.workspace.jobs import child, leases
 from sarcover.workspace.jobs.kinds import KINDS
@@ -21,14 +21,14 @@ from sarcover.workspace.jobs.leases import Lease
 from sarcover.workspace.studio import patches
 from sarcover.workspace.tables import Record
 
-LEASE_S, HEARTBEAT_S, POLL_S, SWEEP_S = 20.0, 0.5, 0.25, 60.0
+HEARTBEAT_S, POLL_S, SWEEP_S = 0.5, 0.25, 60.0
 MESSAGE_BYTES = 64 * 2**20
 DIED = "The job stopped without a word. The file may be damaged, or need more memory than the server has."
 logger = logging.getLogger("sarcover.worker")
 
 
 class Worker:
-    def __init__(self, home: Workspace, lease_s: float = LEASE_S) -> None:
+    def __init__(self, home: Workspace, lease_s: float = limits.LEASE_S) -> None:
         self.home, self.lease = home, timedelta(seconds=lease_s)
         self._stopping = Event()
         self._running: dict[Thread, Lease] = {}

@@ -1,7 +1,7 @@
 """From what the user drew or clicked to pixels, and from a segment to its outline."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -83,8 +83,14 @@ def outline(area: Area | None, grid: Grid) -> tuple[list[list[Ring]], int]:
     polygons = shapely.transform(
         trace(area.box, mask.astype(np.int16) - 1)[0], lambda xy: in_degrees(grid, xy[:, 1], xy[:, 0])
     )
-    rings = [[shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(polygon)] for polygon in polygons]
-    return rings, int(mask.sum())
+    return rings_of(polygons), int(mask.sum())
+
+
+def rings_of(shapes: Any) -> list[list[Ring]]:
+    """The polygons in a shape or in several, as the coordinates of a GeoJSON MultiPolygon."""
+    parts = shapely.get_parts(shapely.get_parts(shapes))
+    polygons = (part for part in parts if part.geom_type == "Polygon" and not part.is_empty)
+    return [[shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(part)] for part in polygons]
 
 
 def in_degrees(grid: Grid, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:

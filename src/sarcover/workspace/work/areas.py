@@ -9,29 +9,29 @@ from sarcover.assess.summary import Summary, summarize
 from sarcover.assess.zones import zone_names
 from sarcover.core.errors import InputError
 from sarcover.core.grid import LONLAT, as_crs
+from sarcover.core.legend import fold, tidy
 from sarcover.core.notes import note, without_notes
+from sarcover.core.text import printable
 from sarcover.labels.geometry import is_void, read_polygons
 from sarcover.labels.maps import read_map
 from sarcover.workspace import limits, zones
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.results import Hectares
+from sarcover.workspace.studio.shapes import rings_of
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import screening
 from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.labelling import field_choices
+from sarcover.workspace.work.polygons import zones_frame
 
 
 def summary(bench: Bench) -> Summary:
-    import geopandas
-
     classes, given = read_map(bench.opened(bench.order["layer"])), bench.order["zones"]
     if not given:
         with without_notes():
             return summarize(classes)
-    shapes = [shapely.MultiPolygon([(rings[0], rings[1:]) for rings in zone["polygons"]]) for zone in given["zones"]]
-    frame = geopandas.GeoDataFrame({"name": [zone["name"] for zone in given["zones"]]}, geometry=shapes, crs=LONLAT)
     try:
-        return summarize(classes, frame)
+        return summarize(classes, zones_frame(given))
     except InputError as error:
         raise InputError(f"None of the zones in “{given['name']}” lies on {classes.name}.") from error
 
@@ -57,11 +57,11 @@ def read_zones(bench: Bench) -> Record:
     if len(frame) > limits.ZONES:
         raise TooLargeError(f"{path.name} has {len(frame):,} zones, and the limit is {limits.ZONES:,}.")
     names = zone_names(frame, path.name, options.get("field"))
-    shapes = _in_degrees(frame)
+    shapes, kinds = _in_degrees(frame), _kinds(frame)
     found = [
-        {"name": name.strip()[:200] or str(number), "polygons": polygons}
-        for number, (name, shape) in enumerate(zip(names, shapes, strict=True), 1)
-        if (polygons := _polygons(shape))
+        {"name": name.strip()[: limits.NAME_LETTERS] or str(number), "fields": fields, "polygons": polygons}
+        for number, (name, fields, shape) in enumerate(zip(names, kinds, shapes, strict=True), 1)
+        if (polygons := rings_of(shape))
     ]
     if not found or not (np.nanmax(np.abs(shapely.bounds(shapes)), axis=0) <= [540, 90, 540, 90]).all():
         raise InputError(f"The coordinates in {path.name} do not suit its coordinate system. Check --labels-crs.")
@@ -81,7 +81,20 @@ def _in_degrees(frame: Any) -> np.ndarray:
     return shapes
 
 
-def _polygons(shape: Any) -> list[Any]:
-    parts = shapely.get_parts(shapely.get_parts(shape)) if shape is not None else ()
-    polygons = (part for part in parts if part.geom_type == "Polygon" and not part.is_empty)
-    return [[shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(part)] for part in polygons]
+def _kinds(frame: Any) -> list[dict[str, str]]:
+    """Each zone's values, as text, in the fields that have only a few. Those that differ only in case are one."""
+    kinds: list[dict[str, str]] = [{} for _ in range(len(frame))]
+    kept = 0
+    for key in frame.columns.drop(frame.geometry.name):
+        texts = [_text(value) if known else "" for value, known in zip(frame[key], frame[key].notna(), strict=True)]
+        spelt = {fold(text): text for text in reversed(texts) if text}
+        if 1 < len(spelt) <= limits.FIELD_VALUES and (kept := kept + 1) <= limits.ZONE_FIELDS:
+            for own, text in zip(kinds, texts, strict=True):
+                own.update({_text(key): spelt[fold(text)]} if text else {})
+    return kinds
+
+
+def _text(value: Any) -> str:
+    """A column of whole numbers is read as decimals if it has a gap."""
+    whole = isinstance(value, float) and value.is_integer()
+    return tidy(printable(str(int(value) if whole else value)))[: limits.NAME_LETTERS]

@@ -6,8 +6,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sarcover.core.errors import MismatchError, OutputError, SarcoverError
+from sarcover.core.notes import without_notes
 from sarcover.io.stored import Stored
-from sarcover.workspace import stored
+from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Sensor
+from sarcover.sensors.image import read_scene
+from sarcover.sensors.joining import join
+from sarcover.sensors.optical.reading import read_optical
+from sarcover.workspace import placement, stored
 from sarcover.workspace.home import NO_ROOM
 from sarcover.workspace.results import Choice, Question
 from sarcover.workspace.studio.edited import Patches
@@ -18,13 +24,17 @@ from sarcover.workspace.work.questions import QUESTIONS, checked
 
 @dataclass
 class Bench:
-    """Whatever is left in `out` is published. `patches` are the edits of each layer in the order."""
+    """Whatever is left in `out` is published. `patches` are the edits of each layer in the order.
+
+    `aliases` are what the user calls the files that the job itself has made.
+    """
 
     root: Path
     out: Path
     order: Record
     patches: dict[str, Patches]
     questions: dict[str, Question] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
 
     def paths(self, role: str) -> list[Path]:
         return [self.root / entry["file"] for entry in self.order["files"].get(role, ())]
@@ -38,6 +48,24 @@ class Bench:
 
     def opened(self, view: Record) -> Stored:
         return stored.opened(self.root, view, self.patches.get(view["id"], {}))
+
+    def sensor(self, view: Record) -> Sensor:
+        """A stored image. What there was to note of it was noted when it was added."""
+        with without_notes():
+            return (read_scene if view.get("kind", "sar") == "sar" else read_optical)(self.opened(view))
+
+    def scene(self, view: Record) -> Scene:
+        """Any stored scene. An optical one is a stack of one sensor."""
+        if "sensors" in view:
+            sensors = {own["sensor"]: self.sensor(own) for own in view["sensors"]}
+            return join(sensors, view["name"], placement.as_grid(view["grid"]))
+        sensor = self.sensor(view)
+        return sensor if isinstance(sensor, Scene) else join({view["kind"]: sensor}, view["name"])
+
+    def scratch(self, name: str) -> Path:
+        """A folder for what is not published."""
+        (folder := self.out.with_name(name)).mkdir(exist_ok=True)
+        return folder
 
     def options(self, about: str) -> dict[str, Any]:
         return checked(self.order["answers"], about)
@@ -59,7 +87,7 @@ class Bench:
 
     def plain(self, message: object) -> str:
         """With no flag, no path of the server's, and each file under its user's name."""
-        names: dict[str, str] = {}
+        names = dict(self.aliases)
         for entry in (entry for own in self.order.get("files", {}).values() for entry in own):
             path = PurePosixPath(entry["file"])
             names |= {path.name: entry["name"], path.stem: PurePosixPath(entry["name"]).stem}

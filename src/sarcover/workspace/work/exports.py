@@ -1,5 +1,6 @@
 """Downloads, each on the image's present placement and with its present legend."""
 
+import zipfile
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -8,17 +9,19 @@ import numpy as np
 from sarcover.assess.accuracy import Report
 from sarcover.assess.evaluation import align, score
 from sarcover.assess.report import Panel, write_report
-from sarcover.core.errors import LabelError
-from sarcover.core.notes import collect_notes, note, without_notes
+from sarcover.core.errors import LabelError, OutputError
+from sarcover.core.notes import collect_notes, note
 from sarcover.io import tables
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import MODEL_TAG
-from sarcover.sensors.image import read_scene
+from sarcover.workspace.home import NO_ROOM
 from sarcover.workspace.tables import Record
+from sarcover.workspace.work import showing
 from sarcover.workspace.work.areas import summary
 from sarcover.workspace.work.bench import Bench
+from sarcover.workspace.work.likelihood import Likelihood
 from sarcover.workspace.work.matching import matched
 
 BY_HAND = "The image was placed by hand, so its position and hectares are approximate."
@@ -32,9 +35,9 @@ def export(bench: Bench) -> Record:
     if by_hand and order["format"] != "csv":
         note(BY_HAND)
     if order["format"] == "scene":
-        with without_notes():
-            scene = read_scene(bench.opened(order["scene"]))
-        scene.raster.write(path, tags=tags | ({"acquisition_date": order["date"]} if order["date"] else {}))
+        _scene(bench, path, tags | ({"acquisition_date": order["date"]} if order["date"] else {}))
+    elif order["format"] == "likelihood":
+        Likelihood(bench.opened(order["likelihood"])).write(path, tags=tags)
     elif order["format"] == "hectares":
         rows = [row | {"approximate": "yes" if by_hand else "no"} for row in summary(bench).rows()]
         tables.write_table(path, list(rows[0]), (list(row.values()) for row in rows), False)
@@ -54,10 +57,23 @@ def export(bench: Bench) -> Record:
     return {"file": path.name, "name": order["download"]}
 
 
+def _scene(bench: Bench, path: Path, tags: Record) -> None:
+    if "sensors" not in (scene := bench.order["scene"]):
+        showing.store(bench.sensor(scene), path, tags)
+        return
+    try:
+        with zipfile.ZipFile(path, "w") as archive:
+            for view in scene["sensors"]:
+                showing.store(bench.sensor(view), file := bench.scratch("sensors") / f"{view['sensor']}.tif", tags)
+                archive.write(file, file.name)
+                file.unlink()
+    except OSError as error:
+        raise OutputError(NO_ROOM) from error
+
+
 def _report(bench: Bench, path: Path) -> None:
     order = bench.order
-    with without_notes():
-        scene = read_scene(bench.opened(order["scene"])) if order["scene"] else None
+    scene = bench.scene(order["scene"]) if order["scene"] else None
     mapped, labels, accuracy = read_map(bench.opened(order["layer"])), None, None
     with collect_notes() as notes:
         if order["labels"]:
@@ -68,7 +84,12 @@ def _report(bench: Bench, path: Path) -> None:
                 accuracy = _with_caution(score(mapped, labels), order)
             except LabelError as error:
                 note(f"The map could not be tested against the scene's labels. {error}")
-        if order["held_out"] is not None:
+        if (presence := order.get("presence")) and None not in (presence["recall"], presence["precision"]):
+            note(
+                f"In training, on ground that it had not seen, the model found {presence['recall']:.1%} of what was "
+                f"present, and was right about {presence['precision']:.1%} of what it flagged."
+            )
+        elif order["held_out"] is not None and not presence:
             note(f"In training, the model was right on {order['held_out']:.1%} of ground that it had not seen.")
         model = Model.load(bench.root / order["model"]) if order["model"] else None
         write_report(path, accuracy, [Panel(scene, labels, mapped)], model, notes)

@@ -7,48 +7,55 @@ from sarcover import engine
 from sarcover.core.errors import InputError, SettingError
 from sarcover.core.grid import Grid
 from sarcover.core.notes import collect_notes, note, without_notes
-from sarcover.io.package import is_zip
+from sarcover.io.package import open_package
 from sarcover.io.raster_file import RasterFile
 from sarcover.preparation.options import Preparation
 from sarcover.preparation.siting import choose_site
 from sarcover.preparation.source import open_source
+from sarcover.rasters.optical import Optical
 from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Stack
 from sarcover.sensors import metadata
 from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.optical.reading import is_optical, read_optical
 from sarcover.sensors.products.finding import SUPPORTED, find_product
 from sarcover.tasks import prepare
-from sarcover.workspace import display, placement, stored
+from sarcover.workspace import limits, placement, stored
 from sarcover.workspace.forms import Placement
 from sarcover.workspace.results import ImagePreview
 from sarcover.workspace.scenes import band_names
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import labelling, screening
+from sarcover.workspace.work import labelling, screening, showing
 from sarcover.workspace.work.bench import Bench
+from sarcover.workspace.work.delivery import Delivery
 from sarcover.workspace.work.questions import QUESTIONS
 
 _FOR_RADAR_GEOMETRY = "dem", "flatten", "dem_datum", "dem_gaps"
 
 
 class Image:
-    """An upload whose metadata has been read: a vendor's product, or else a `scene`."""
+    """An upload whose metadata has been read: a radar `product`, a radar `scene` or an `optical` image."""
 
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.path = bench, bench.path("image")
-        if is_zip(self.path):
-            screening.archive(self.path)
-        elif self.path.suffix not in (".zip", ".h5"):
-            screening.raster(self.path)
-        self.product, self.scene, self.are_counts = find_product(self.path), None, False
+        self.bench, self.path, self.are_counts = bench, bench.path("image"), False
+        self.scene: Scene | None = None
+        self.optical: Optical | None = None
+        options = bench.options("image")
+        kind = options.pop("sensor", None)
+        given = Delivery(bench, kind == "temperature")
+        self.product = find_product(self.path)
         if self.product:
             self.grid, self.found = self._plan_product()
-        elif is_zip(self.path) or self.path.suffix in (".zip", ".h5"):
-            raise InputError(
-                f"{self.path.name} holds no product that can be read. Expected {SUPPORTED}. Upload an ordinary image "
-                "by itself, unzipped."
-            )
+        elif self._is_optical(given, kind, options):
+            self.optical, self.found = self._open_optical(given, kind, options)
+            self.grid = self.optical.grid
         else:
-            self.scene, self.found = self._open_scene()
+            self.scene, self.found = self._open_scene(given.image, options)
             self.grid = self.scene.grid
+        if not self.product and (bench.paths("dem") or bench.paths("area")):
+            note("Heights and an area are only for a vendor's radar product, so they were not used.")
+        if not self.optical and bench.paths("beside") and given.image.parent == given.folder:
+            note("A radar image is read by itself, so the files that go with it were not used.")
         self.placement = Placement(corners=bench.order["corners"])
 
     @property
@@ -56,18 +63,65 @@ class Image:
         return placement.placed(self.grid, self.placement)
 
     def write(self, path: Path) -> None:
-        if self.scene:
-            self.scene.write(path)
+        if sensor := self.scene or self.optical:
+            showing.store(sensor, path)
         else:
             prepare.run(prepare.Prepare(products=(self.path,), output=path, **self._settings))
 
-    def _open_scene(self) -> tuple[Scene, ImagePreview]:
-        bench, file = self.bench, RasterFile(self.path)
-        asked = {key: bench.ask(key) for key, question in QUESTIONS.items() if question.about == "image"}
+    def _is_optical(self, given: Delivery, kind: str | None, options: Record) -> bool:
+        """By the user's answer, or else by its content. What could as well be either is asked about."""
+        if (file := given.file) is None:
+            if package := open_package(given.image):
+                screening.optical_package(package)
+            if (
+                given.image.suffix == ".he5"
+                or is_optical(given.image)
+                or (package and package.ending(".tif", ".tiff") and kind)
+            ):
+                return True
+            raise InputError(
+                f"{self.path.name} holds no product that can be read. Expected {SUPPORTED}, or PlanetScope, PRISMA or "
+                "Landsat. Upload an ordinary image by itself, unzipped."
+            )
+        question = self.bench.ask("sensor")
+        if kind or "units" in options:
+            return kind not in (None, "sar")
+        if is_optical([given.image, *given.bands]):
+            return True
+        is_picture = file.dtype.itemsize == 1 and len(file.bands) <= 3
+        is_named = any(metadata.polarisation(band.name) for band in file.bands) or "quantity" in file.bands[0].tags
+        if not is_named and (given.mask or given.bands or (len(file.bands) > 2 and not is_picture)):
+            raise InputError(f"{self.path.name} does not say whether it is radar or optical. Answer --sensor.")
+        question.found = QUESTIONS["sensor"].choices["sar"]
+        return False
+
+    def _open_optical(self, given: Delivery, kind: str | None, options: Record) -> tuple[Optical, ImagePreview]:
+        for key in "nodata", "bands":
+            self.bench.ask(key)
+        chosen = SceneOptions(**{key: options.get(key) for key in ("nodata", "bands")})
+        image = read_optical(
+            [given.image, *given.bands],
+            kind=kind if kind in ("optical", "hyperspectral") else None,
+            mask=given.mask,
+            bands=chosen.bands,
+            nodata=chosen.nodata,
+        )
+        screening.image(image.grid, len(image.bands), self.path.name, limits.SPECTRAL_BANDS)
+        own = showing.kind_of(image)
+        if kind == "temperature" != own:
+            raise InputError(f"{self.path.name} holds no surface temperature. Change --sensor.")
+        if "sensor" in self.bench.questions:
+            self.bench.questions["sensor"].found = QUESTIONS["sensor"].choices[own]
+        found = self._described(image.grid, image.raster.names, [None] * len(image.bands), {**image.raster.tags})
+        return image, found.model_copy(update={"kind": own})
+
+    def _open_scene(self, path: Path, options: Record) -> tuple[Scene, ImagePreview]:
+        bench, file = self.bench, RasterFile(path)
+        screening.image(file.grid, len(file.bands), self.path.name, limits.BANDS)
+        asked = {key: bench.ask(key) for key in ("units", "nodata", "bands", "looks")}
         asked["bands"].found = ", ".join(band.name or str(number) for number, band in enumerate(file.bands, 1))
-        if bench.paths("dem") or bench.paths("area"):
-            note("Heights and an area are only for a vendor's product, so they were not used.")
-        scene = read_scene(file, **bench.options("image"))
+        if isinstance(scene := read_scene(file, **options), Stack):
+            raise InputError(f"{self.path.name} says that it is optical. If it is radar, answer --units too.")
         scene.require_pixels()
         asked["units"].found = QUESTIONS["units"].choices[scene.units]
         asked["looks"].found = f"{scene.bands[0].looks:.2g}"
@@ -133,7 +187,11 @@ def add_scene(bench: Bench) -> Record:
     with collect_notes() as notes:
         image = Image(bench)
         own_notes, found = len(notes), image.found
-        bands = band_names(found.bands, bench.order["polarisations"] or found.polarisations)
+        bands = (
+            found.bands
+            if image.optical
+            else band_names(found.bands, bench.order["polarisations"] or found.polarisations)
+        )
         labels, place = None, (image.grid, image.placed, bool(image.placement.corners))
         if bench.paths("labels"):
             (folder := bench.out.with_name(bench.out.name + stored.SECOND)).mkdir()
@@ -141,18 +199,25 @@ def add_scene(bench: Bench) -> Record:
         label_notes = notes[own_notes:]
         with engine.stage("The image"):
             image.write(bench.out / stored.SCENE)
+            if image.optical and found.kind == "temperature":
+                showing.store_clouds(image.optical, bench.out / stored.CLOUDS)
     with without_notes(), engine.stage("Its tiles"):
-        scene = read_scene(RasterFile(bench.out / stored.SCENE))
-        display.write(scene, bench.out / stored.DISPLAY)
+        path = bench.out / stored.SCENE
+        sensor = image.optical or read_scene(RasterFile(path))
+        views = (
+            showing.draw_optical(path)
+            if isinstance(sensor, Optical)
+            else [showing.draw_radar(sensor, bench.out / stored.DISPLAY)]
+        )
     facts = {
         **found.model_dump(include={"height", "width", "has_georeference", "mission"}),
-        "is_picture": scene.bands[0].quantity == "picture",
-        "calibrated": scene.bands[0].quantity != "picture" and not image.are_counts,
+        "calibrated": sensor.bands[0].quantity not in ("picture", "value") and not image.are_counts,
     }
     return {
-        **found.model_dump(mode="json", include={"date", "radar_band"}),
+        **found.model_dump(mode="json", include={"kind", "date", "radar_band"}),
+        "views": views,
         "bands": bands,
-        "simulated": "simulated" in scene.raster.tags,
+        "simulated": "simulated" in sensor.raster.tags,
         "grid": placement.as_text(image.grid),
         "facts": facts,
         "labels": labels,

@@ -24,6 +24,7 @@ from sarcover.workspace.studio.edited import Edited
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import screening
 from sarcover.workspace.work.bench import Bench
+from sarcover.workspace.work.polygons import zones_file
 from sarcover.workspace.work.questions import QUESTIONS
 
 
@@ -138,6 +139,9 @@ def store(bench: Bench, folder: Path, own: Grid, placed: Grid, by_hand: bool) ->
 
 def add_labels(bench: Bench) -> Record:
     scene, own = bench.order["scene"], placement.as_grid(bench.order["own_grid"])
+    if inventory := bench.order.get("inventory"):
+        file = zones_file(bench, inventory, "inventory")
+        bench.order["files"] = {"labels": [{"file": str(file), "name": inventory["name"]}]}
     return store(bench, bench.out, own, placement.as_grid(scene["grid"]), scene["by_hand"])
 
 

@@ -5,16 +5,17 @@ import re
 from sarcover.assess.report import write_report
 from sarcover.assess.validation import Validation
 from sarcover.core.errors import InputError, MismatchError, SarcoverError
-from sarcover.core.notes import collect_notes, note, without_notes
+from sarcover.core.notes import collect_notes, note
 from sarcover.io.package import is_zip
+from sarcover.labels.built_in import is_presence
 from sarcover.labels.maps import read_map
 from sarcover.models.model import Model
-from sarcover.sensors.image import read_scene
+from sarcover.models.stack_domain import StackDomain
 from sarcover.tasks import predict, train
 from sarcover.workspace import models, presets, stored
 from sarcover.workspace.results import Fit
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import matching, screening
+from sarcover.workspace.work import likelihood, matching, screening
 from sarcover.workspace.work.bench import Bench, can_force
 from sarcover.workspace.work.labelling import legend_record, require_few_classes
 
@@ -24,9 +25,11 @@ def train_model(bench: Bench) -> Record:
     if any(view["by_hand"] for view in order["scenes"]):
         note("A scene was placed by hand, so its pixel size and hectares are approximate.")
     request = train.Train(
-        scenes=tuple(map(bench.opened, order["scenes"])),
+        scenes=tuple(map(bench.scene, order["scenes"])),
         labels=tuple(map(bench.opened, matching.for_training(order["labels"], order["force"]))),
         preset=order["preset"],
+        settings={"sensors": order["sensors"]} if order.get("sensors") else {},
+        patch_px=order.get("patch_px"),
         max_minutes=order["minutes"] if presets.PRESETS[order["preset"]].is_network else None,
         validation=Validation(folds=order["folds"]),
         force=order["force"],
@@ -67,6 +70,7 @@ def _kept(bench: Bench, model: Model) -> Record:
         "preset": model.recipe.preset,
         "classes": legend_record(model.legend, [int(count) for count in record["labelled_pixels"]])["classes"],
         "simulated": bool(record.get("simulated")),
+        "sensors": list(domain.sensors) if isinstance(domain, StackDomain) else [],
         **domain.model_dump(include={"bands", "radar_band", "pixel_size_m"}),
     }
 
@@ -75,8 +79,7 @@ def check_fit(bench: Bench) -> Record:
     model, fits = Model.load(bench.root / bench.order["model"]), []
     for view in bench.order["scenes"]:
         fits.append(fit := Fit(scene_id=view["id"]))
-        with without_notes():
-            scene = read_scene(bench.opened(view))
+        scene = bench.scene(view)
         with collect_notes() as notes:
             try:
                 model.conform(scene)
@@ -87,13 +90,17 @@ def check_fit(bench: Bench) -> Record:
 
 
 def classify(bench: Bench) -> Record:
+    """A presence model's scores are kept whole, as a likelihood. Of any other, only the best is."""
+    presence = is_presence(Model.load(model := bench.root / bench.order["model"]).legend)
     request = predict.Predict(
-        model=bench.root / bench.order["model"],
-        scene=bench.opened(bench.order["scene"]),
+        model=model,
+        scene=bench.scene(bench.order["scene"]),
         output=bench.out / stored.CLASSES,
-        scores=bench.out / stored.CONFIDENCE,
-        best_score=True,
+        scores=(scores := bench.scratch("scores") / stored.LIKELIHOOD if presence else bench.out / stored.CONFIDENCE),
+        best_score=not presence,
         force=bench.order["force"],
     )
     counts = [entry["pixels"] for entry in predict.run(request).data["classes"]]
-    return {"legend": legend_record(read_map(request.output).legend, counts)}
+    if presence:
+        likelihood.keep(scores, bench.out)
+    return {"legend": legend_record(read_map(request.output).legend, counts), "has_likelihood": presence}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sarcover.core.errors import MismatchError, listing
 from sarcover.core.legend import fold
 from sarcover.core.notes import note
+from sarcover.labels.built_in import PRESENCE
 from sarcover.workspace.studio import legends
 from sarcover.workspace.tables import Record
 
@@ -41,7 +42,7 @@ def for_training(views: Sequence[Record], force: bool) -> list[Record]:
                 f"{problem} Add those labels again, with --unlabelled none. --force goes ahead all the same."
             )
         note(problem)
-    found = matched(views)
+    found = matched(_as_presence(views))
     for view in found:
         others = {id for other in found if other is not view for id in other["present"]}
         lone = [entry["name"] for entry in view["legend"]["classes"] if entry["id"] in view["present"] - others]
@@ -50,6 +51,15 @@ def for_training(views: Sequence[Record], force: bool) -> list[Record]:
                 f"Only {view['name']} has {listing(lone)}. If another scene has the same class, give it the same name."
             )
     return found
+
+
+def _as_presence(views: Sequence[Record]) -> Sequence[Record]:
+    """Presence is known by its classes' names, so labels of it are learnt under those, whatever they are called now."""
+    usual = [(entry.id, entry.name) for entry in PRESENCE]
+    if any([(own["id"], own["original"]) for own in view["legend"]["classes"]] != usual for view in views):
+        return views
+    renamed = ([own | {"name": own["original"]} for own in view["legend"]["classes"]] for view in views)
+    return [view | {"legend": view["legend"] | {"classes": own}} for view, own in zip(views, renamed, strict=True)]
 
 
 def _same_name(entry: Record, other: Record) -> bool:

@@ -1,19 +1,18 @@
 """What would be made of some uploads, and the questions that could change it."""
 
-import base64
-
 import numpy as np
 
 from sarcover.core.errors import SarcoverError
 from sarcover.core.grid import Grid
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import ClassMap, Preview
-from sarcover.rasters.raster import Averaged
+from sarcover.rasters.optical import Optical
+from sarcover.rasters.raster import Averaged, Raster
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.views import as_png, step_px
-from sarcover.workspace import display, placement, results
+from sarcover.rasters.views import png_address, step_px
+from sarcover.workspace import colours, display, placement, results
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import labelling
+from sarcover.workspace.work import labelling, showing
 from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.images import Image
 
@@ -39,9 +38,10 @@ def _fill(bench: Bench, shown: results.Preview) -> None:
     else:
         image = Image(bench)
         shown.image, own, part = image.found, image.grid, image.grid.window
-        if image.scene:
+        if sensor := image.scene or image.optical:
             part = _middle(own)
-            shown.image.picture, shown.image.picture_is_part = _scene_picture(image.scene, part), part != own.window
+            picture = _optical_picture(sensor, part) if isinstance(sensor, Optical) else _scene_picture(sensor, part)
+            shown.image.picture, shown.image.picture_is_part = picture, part != own.window
         placed = image.placed
         shown.image.footprint, shown.image.pixel_size_m = placement.footprint(placed), placed.pixel_size_m
     if bench.paths("labels"):
@@ -63,21 +63,26 @@ def _middle(grid: Grid) -> Window:
     return Window(top, left, PART_PX, PART_PX).clip(grid.window)
 
 
-def _scene_picture(scene: Scene, part: Window) -> str:
+def _reduced(raster: Raster, part: Window) -> np.ndarray:
     step = step_px(Grid(*part.shape), PICTURE_PX)
-    power = Averaged(scene.raster, step).read(Window.around(*part.cells(step)))
-    shades = display.shades(power, display.spans_db(scene))
+    return Averaged(raster, step).read(Window.around(*part.cells(step)))
+
+
+def _optical_picture(image: Optical, part: Window) -> str:
+    values = _reduced(image.selected(showing.ways(image)[0].bands), part)
+    spans, ramp = showing.scale(values)
+    return png_address(colours.painter(ramp)(colours.shades(values, spans)))
+
+
+def _scene_picture(scene: Scene, part: Window) -> str:
+    shades = display.shades(_reduced(scene.raster, part), display.spans_db(scene))
     grey = display.grey(shades)
     rgba = np.vstack([np.zeros((1, 4)), np.column_stack([display.contrast(grey)[1:]] * 3 + [np.full(255, 255)])])
-    return _address(rgba.astype(np.uint8)[grey])
+    return png_address(rgba.astype(np.uint8)[grey])
 
 
 def _labels_picture(classes: ClassMap, part: Window) -> str:
     small = Preview(Grid(*part.shape), PICTURE_PX)
     for block in part.tiles(2048):
         small.add(Window(block.row - part.row, block.col - part.col, *block.shape), classes.read(block))
-    return _address(small.picture(classes.legend))
-
-
-def _address(rgba: np.ndarray) -> str:
-    return "data:image/png;base64," + base64.b64encode(as_png(rgba)).decode()
+    return png_address(small.picture(classes.legend))

@@ -40,6 +40,18 @@ _NUMBER = r"[-+\u2212]?\d+([.,]\d+)?([eE][-+]?\d+)?"
 
 # By the name of the option that each stands for.
 QUESTIONS = {
+    "sensor": Asked(
+        "image",
+        "Kind of image",
+        "Radar is grey and grainy. An optical image is like a photograph, often with infrared bands too.",
+        {
+            "sar": "Radar",
+            "optical": "Optical, with a few bands (multispectral)",
+            "hyperspectral": "Optical, with very many bands (hyperspectral)",
+            "temperature": "Landsat surface temperature",
+        },
+        advanced=False,
+    ),
     "units": Asked(
         "image",
         "Kind of values",

@@ -4,11 +4,13 @@ import json
 import re
 import shutil
 import sqlite3
+import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,7 +18,7 @@ from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.io import osm_file, vector_file
 from sarcover.io.confinement import refuse_entities
-from sarcover.io.package import is_zip
+from sarcover.io.package import Package, is_zip
 from sarcover.io.raster_file import RasterFile
 from sarcover.workspace import limits
 from sarcover.workspace.errors import TooLargeError
@@ -25,13 +27,31 @@ _MAGIC = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb"
 _FILE_IN_CRS = re.compile(r'(PARAMETERFILE\["[^"]*",\s*"|(grids|file|init)=)[^\s"]*[/\\]')
 
 
-def raster(path: Path) -> RasterFile:
+def raster(path: Path, most_bands: int = limits.BANDS) -> RasterFile:
     """By its header alone."""
     file = RasterFile(path, probe=False)
-    size(file.grid, path.name)
-    if len(file.bands) > limits.BANDS:
-        raise TooLargeError(f"{path.name} has {len(file.bands):,} bands, and the limit is {limits.BANDS}.")
+    image(file.grid, len(file.bands), path.name, most_bands)
     return file
+
+
+def image(grid: Grid, bands: int, name: str, most_bands: int) -> None:
+    size(grid, name)
+    if bands > most_bands:
+        raise TooLargeError(f"{name} has {bands:,} bands, and the limit is {most_bands}.")
+    if bands > limits.BANDS and grid.height * grid.width * bands > limits.CUBE_VALUES:
+        raise TooLargeError(
+            f"{name} has {bands} bands of {grid.height:,} x {grid.width:,} pixels, and the limit is "
+            f"{limits.CUBE_VALUES:,} values. Cut it to a smaller area."
+        )
+
+
+def optical_package(package: Package) -> None:
+    """Each image in a zip or a tar, whichever of them its reader goes on to open."""
+    if jpeg := package.ending(".jp2"):
+        raise InputError(f"{jpeg[0].name} is JPEG 2000, which is not read here. Save the bands as GeoTIFF.")
+    for member in package.ending(".tif", ".tiff"):
+        file = package.tiff(member)
+        image(file.grid, len(file.bands), member.name, limits.SPECTRAL_BANDS)
 
 
 def size(grid: Grid, name: str) -> None:
@@ -45,12 +65,22 @@ def size(grid: Grid, name: str) -> None:
 
 def archive(path: Path, most_bytes: int = limits.UNZIPPED_BYTES) -> None:
     """No reader inflates a member past the size that it declares, so those sizes bound what is written."""
-    with _parsing(path), zipfile.ZipFile(path) as opened:
-        members = opened.infolist()
+    with parsing(path), zipfile.ZipFile(path) as opened:
+        _listing(path, [(member.filename, member.file_size) for member in opened.infolist()], most_bytes)
+
+
+def tar(path: Path) -> None:
+    """A sparse member may declare far more than the tar holds."""
+    with parsing(path), tarfile.open(path, "r:") as opened:
+        members = [(member.name, member.size) for member in islice(opened, limits.ZIP_MEMBERS + 1)]
+    _listing(path, members, limits.UNZIPPED_BYTES)
+
+
+def _listing(path: Path, members: list[tuple[str, int]], most_bytes: int) -> None:
     if len(members) > limits.ZIP_MEMBERS:
         raise TooLargeError(f"{path.name} holds {len(members):,} files, and the limit is {limits.ZIP_MEMBERS:,}.")
-    _bytes(path, sum(member.file_size for member in members), most_bytes)
-    if len({member.filename for member in members}) < len(members):
+    _bytes(path, sum(size_bytes for _, size_bytes in members), most_bytes)
+    if len(dict(members)) < len(members):
         raise InputError(f"{path.name} holds two files of one name. Zip it again.")
 
 
@@ -59,7 +89,7 @@ def vectors(path: Path, encoding: str | None, near: Grid | None = None) -> list[
     import shapely
 
     _bytes(path, path.stat().st_size, limits.VECTOR_BYTES)
-    with _parsing(path):
+    with parsing(path):
         _vector_content(path, path.suffix, zips=2)
     layers = vector_file.read_layers(path, encoding=encoding, near=near)
     for _, frame in layers:
@@ -144,8 +174,16 @@ def _bytes(path: Path, size_bytes: int, most: int) -> None:
 
 
 @contextmanager
-def _parsing(path: Path) -> Iterator[None]:
+def parsing(path: Path) -> Iterator[None]:
     try:
         yield
-    except (ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error, sqlite3.Error) as error:
+    except (
+        ValueError,
+        RuntimeError,
+        EOFError,
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        sqlite3.Error,
+    ) as error:
         raise InputError(f"Cannot use {path.name}: {error}. Check that it is whole, or save it again.") from error

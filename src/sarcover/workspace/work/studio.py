@@ -15,7 +15,6 @@ from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.labels.vworld import fetch_parcels
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
-from sarcover.sensors.image import read_scene
 from sarcover.studio import index
 from sarcover.studio.check import check_labels
 from sarcover.workspace import placement, results, stored
@@ -31,7 +30,7 @@ MOST_DISPUTES = 200
 
 def index_scene(bench: Bench) -> Record:
     with without_notes():
-        index.build_index(read_scene(bench.opened(bench.order["scene"])), bench.out)
+        index.build_index(bench.scene(bench.order["scene"]), bench.out)
     return {"version": index.VERSION}
 
 

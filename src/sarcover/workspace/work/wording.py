@@ -2,6 +2,7 @@
 
 import re
 
+from sarcover.workspace import stacks
 from sarcover.workspace.presets import title_of
 from sarcover.workspace.work.questions import QUESTIONS
 
@@ -20,6 +21,15 @@ _REWRITES = [
     (r", or give --set block_px=\S+?(?=,)", ""),
     (r"Name its code page with --encoding, such as [^.]*", "Choose the --encoding, or save it as UTF-8"),
     (r"Its fields: none\. Choose one with --field, or use", "It has no fields. Give"),
+    (
+        r"lacks the sensor (\w+) \(\w+\), which the model needs\..*",
+        lambda match: (
+            f"lacks the sensor “{stacks.title_of(match[1])}”, which the model needs. Stack it with such an "
+            "image, or train a model without one."
+        ),
+    ),
+    (r"Give a smaller --patch", "Choose smaller patches"),
+    (r" A scale tag overrides that \(gdal_edit -scale\)\.", ""),
     (r"Raise --max-minutes", "Give it more minutes"),
     (r"made by `sarcover train`", "that was downloaded from sarcover"),
     (r"(, in| to) the folder that TMPDIR names", ""),

@@ -21,8 +21,8 @@ export function DisplayTab() {
           value={display.preview}
           onChange={(preview) => set({ preview, showPreview: true })}
         />
-        <OpacitySlider label="Radar" value={display.radar} onChange={(radar) => set({ radar })} />
-        {studio.placed && <small>Fade the radar to see the base map underneath.</small>}
+        <OpacitySlider label="Image" value={display.radar} onChange={(radar) => set({ radar })} />
+        {studio.placed && <small>Fade the image to see the base map underneath.</small>}
       </fieldset>
       {studio.bands.length > 1 && (
         <SelectField
