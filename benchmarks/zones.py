@@ -19,7 +19,7 @@ from affine import Affine
 from harness import finish, real_data, sarcover, verdict
 from rasterstats import zonal_stats
 
-RING_M, REPEATS = 250, 2
+RING_M = 250
 # The coordinate system, the pixel's side in its units, the type and the tile's side, or 0 for strips.
 RASTERS = {
     "degrees, 1 km, strips": ("EPSG:4326", 0.01, "float32", 0),
@@ -64,8 +64,8 @@ def main(folder):
         if not path.exists():
             simulate(path, polygons, pixel, dtype, tile)
         options = "--zones", inventory, "--ring", RING_M, "-o", folder / "zones.csv"
-        ours = sarcover("summarize", path, *options, repeats=REPEATS)
-        cpu_s, wall_s = np.min([theirs(polygons, path, dtype == "uint8") for _ in range(REPEATS)], axis=0)
+        ours = sarcover("summarize", path, *options)
+        cpu_s, wall_s = theirs(polygons, path, dtype == "uint8")
         figures = ours.cpu_s, ours.wall_s, cpu_s, wall_s, wall_s / ours.wall_s
         rows.append([name, *(f"{own:.2f}" for own in figures), f"{ours.peak_mb:.0f}", verdict(figures[-1], 1)])
     finish(["Raster", "Ours, CPU s", "Wall s", "rasterstats, CPU s", "Wall s", "Times as fast", "Our MB", ""], rows)

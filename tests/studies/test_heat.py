@@ -106,7 +106,7 @@ def test_the_study_reports_what_it_could_not_measure(cli, tmp_path, town):
 def test_celsius_and_undeclared_fill_give_the_same_differences(cli, tmp_path, town):
     holed = town[0].copy()
     holed[20:27, 15:22], holed[30:33, 88:92] = 0, -9999
-    for name, values in ("celsius", town[0] - 273.15), ("holed", holed):
+    for name, values in ("celsius", np.where(holed > 0, holed - 273.15, 255)), ("holed", holed):
         found = cli("heat", write_raster(tmp_path / f"{name}.tif", values), *town[1])
         assert found["mean_difference"] == pytest.approx(1.5, abs=1e-4)
 

@@ -36,7 +36,7 @@ def test_leads_are_ranked_and_a_halo_is_none(cli, tmp_path, inventory):
     )
     assert "not a finding" in written["caution"][0] and "Simulated" in written["caution"][0]
     assert "leads for a visit" in (tmp_path / "l.html").read_text()
-    assert any("1 detections under 0.05 ha" in text for text in found["notes"])
+    assert any("under 0.05 ha: 1." in text for text in found["notes"])
     with sc.running(block_px=37, workers=1):
         assert leads(path, inventory).leads == found["leads"]
 

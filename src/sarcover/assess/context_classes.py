@@ -37,7 +37,10 @@ def context_classes(frame: Any, name: str, field: str | None, high: Any, low: An
     if len(fitting) == 1:
         ((key, (highs, lows)),) = fitting.items()
         if not (field and high is not None and low is not None):
-            note(f"In the field {key} of {name}, {listing(highs)} was taken as high and {listing(lows)} as low.")
+            note(
+                f"In the field {key} of {name}, {listing(map(repr, highs))} was taken as high and "
+                f"{listing(map(repr, lows))} as low."
+            )
         codes = [HIGH if value in highs else LOW if value in lows else OTHER for value in columns[key]]
         return ContextClasses(str(key), highs, lows, np.array(codes))
     candidates = list(fitting) or [

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from sarcover.assess.measured import Measured, open_measured
-from sarcover.assess.results import Study, interval_text, p_text, write_rows
+from sarcover.assess.results import Study, interval_text, only, p_text, write_rows
 from sarcover.assess.zonal import value_figures
 from sarcover.assess.zones import Zones
 from sarcover.core.errors import InputError
@@ -27,8 +27,8 @@ VARIANTS = {
     "by_cover": "Edge pixels counted by cover",
 }
 _KEPT = "status", "seen", "cloud", "area_ha", "pixels", "mean", "mixed", "cover_mean"
-# The Earth's surface stays between these in kelvin, and below the first in degrees Celsius.
-COLDEST_K, HOTTEST_K = 150, 400
+# The ground's temperature stays within these.
+UNITS = {"K": (150, 400), "°C": (-100, 130)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +95,7 @@ def heat(
     found.require_place()
     areas = Zones.of(inventory, found.grid, field, ring_m=ring_m, layer=layer, encoding=encoding)
     raster, measures, unit = _measure(found, band, areas)
-    zones = [
+    zones: list[dict[str, Any]] = [
         {
             "zone": name,
             "difference": _difference(own, "mean"),
@@ -115,7 +115,7 @@ def heat(
             f"{(~used).sum():,} of the {len(used):,} settlements, or their rings, were not seen. "
             f"They are listed, but not tested."
         )
-    clusters = _clusters(np.where(used, areas.rings, None))
+    clusters = _clusters(only(used, areas.rings))
     for zone, cluster, tested in zip(zones, clusters.tolist(), used, strict=True):
         zone["cluster"] = cluster + 1 if tested else None
     pairs = [zone for zone in zones if zone["difference"] is not None]
@@ -134,16 +134,16 @@ def heat(
 
 
 class _Temperature(Raster):
-    """One band, without the usual fill values, or anything below `least`."""
+    """One band, without the usual fill values, or anything outside `limits`."""
 
     bands = (Band("temperature", "temperature"),)
 
-    def __init__(self, source: Raster, index: int, least: float = -np.inf) -> None:
-        self.source, self.index, self.least, self.grid = source, index, least, source.grid
+    def __init__(self, source: Raster, index: int, limits: tuple[float, float] = (-np.inf, np.inf)) -> None:
+        self.source, self.index, self.limits, self.grid = source, index, limits, source.grid
 
     def read(self, window: Window) -> np.ndarray:
         values = without_fill(self.source.read(window)[[self.index]])
-        values[values < self.least] = np.nan
+        values[(values < self.limits[0]) | (values > self.limits[1])] = np.nan
         return values
 
 
@@ -155,26 +155,27 @@ def _measure(found: Measured, band: str | int | None, areas: Zones) -> tuple[Ras
         raise InputError(f"{found.name} holds {found.raster.bands[index].quantity}. Give a surface temperature.")
     raster = _Temperature(found.raster, index)
     measures = value_figures(raster, areas, found.clouds)
-    lows, highs = (
-        [own[key] for own in measures for key in (end, f"ring_{end}") if own[key] is not None] or [0]
-        for end in ("min", "max")
-    )
-    if np.median(highs) > HOTTEST_K:
+    keys = "min", "max", "ring_min", "ring_max"
+    # Zeros say nothing of the unit, as they may be fill.
+    ends = [own[key] for own in measures for key in keys if own[key] is not None]
+    usual = float(np.median([end for end in ends if end] or [0]))
+    unit = next((unit for unit, (low, high) in UNITS.items() if low <= usual <= high), None)
+    if unit is None:
         raise InputError(
-            f"{found.name} holds values such as {np.median(highs):,.0f}. Expected kelvin or degrees Celsius. "
-            f"If they are "
+            f"{found.name} holds values such as {usual:,.0f}. Expected kelvin or degrees Celsius. If they are "
             "Landsat's counts, give the file its delivered name and its MTL file; otherwise scale it."
         )
-    if min(lows) < COLDEST_K < max(highs):
+    low, high = UNITS[unit]
+    if strays := [end for end in ends if not low <= end <= high]:
         note(
-            f"{found.name} is in kelvin but has values as low as {min(lows):g}. "
-            f"Those under {COLDEST_K} were taken as missing."
+            f"{found.name} has values such as {strays[0]:g}. "
+            f"Those outside {low} to {high} {unit} were taken as missing."
         )
-        raster = _Temperature(found.raster, index, COLDEST_K)
+        raster = _Temperature(found.raster, index, (low, high))
         measures = value_figures(raster, areas, found.clouds)
-    if max(highs) <= COLDEST_K:
+    if ends and unit != "K":
         note(f"{found.name} was taken to be in degrees Celsius, whose differences are the same as kelvin's.")
-    return raster, measures, "K" if max(highs) > COLDEST_K else "°C"
+    return raster, measures, unit
 
 
 def _difference(zone: dict[str, Any], key: str) -> float | None:

@@ -13,7 +13,7 @@ from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.labels.rasters import stored_legend
 from sarcover.rasters.raster import Band, Raster, Selected
-from sarcover.sensors.values import without_fill
+from sarcover.sensors.values import Values, without_fill
 
 PRESENT, PATCH_TAG = "Present", "patch_m"
 # Resampling can push a score a little past its range.
@@ -41,8 +41,14 @@ class Likelihood(Raster):
         if legend and (band is not None or not set(legend.ids) <= {0, 1}):
             self.source, self.class_id = found.raster, self._class_id(legend, band)
         else:
-            self.source = Selected(found.raster, [found.band(band, PRESENT)])
-            self.full = self._full_scale(bool(found.stored and found.stored.dtype.kind in "iu"))
+            index, stored = found.band(band, PRESENT), found.stored
+            self.source = Selected(found.raster, [index])
+            integers = bool(stored and stored.dtype.kind in "iu")
+            if stored and integers and stored.bands[index].nodata == 0:
+                # Masks often declare that, so that their zeros draw clear.
+                note(f"{self.name} declares 0 as missing, but it was taken as a likelihood of 0.")
+                self.source = Values(stored, [index], "none")
+            self.full = self._full_scale(integers)
 
     def read(self, window: Window) -> np.ndarray:
         values = without_fill(self.source.read(window))

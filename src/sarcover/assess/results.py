@@ -4,12 +4,19 @@ import html
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from sarcover.core.text import figure
 from sarcover.io import tables
 from sarcover.io.atomic import PathLike, check_output, write_text
 from sarcover.io.vector_file import write_layer
 
 SUFFIXES = ".csv", ".gpkg"
+
+
+def only(wanted: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The wanted items in their places, and None in the others'."""
+    return np.where(wanted, items, np.array(None))
 
 
 class Shown:

@@ -7,6 +7,7 @@ import shapely
 
 from sarcover import engine
 from sarcover.assess.ground import Ground
+from sarcover.assess.results import only
 from sarcover.core.errors import SettingError
 
 WIDEST_M = 20_000
@@ -26,7 +27,7 @@ def grown(shapes: np.ndarray, ground: Ground, width_m: float) -> np.ndarray:
     """Each polygon with the ground within `width_m` of it. A large one is grown stretch by stretch of its outline."""
     bounds = shapely.bounds(shapes)
     large = np.maximum(*(bounds[:, 2:] - bounds[:, :2]).T) * ground.pixel_m > _FLAT_M
-    result = buffered(np.where(large, None, shapes), ground, width_m)
+    result = buffered(only(~large, shapes), ground, width_m)
     for index in np.flatnonzero(large):
         stretches = buffered(_stretches(shapes[index], _FLAT_M / 2 / ground.pixel_m), ground, width_m)
         result[index] = shapely.union_all([shapes[index], *stretches])
@@ -38,7 +39,7 @@ def buffered(shapes: np.ndarray, ground: Ground, width_m: float) -> np.ndarray:
     bounds = shapely.bounds(shapes)
     middles = (bounds[:, :2] + bounds[:, 2:]) / 2
     scales = ground.scales(middles[:, 1], middles[:, 0])
-    a, b, d = np.where(np.isfinite(scales).all(axis=0), scales, [[ground.pixel_m], [0], [ground.pixel_m]])
+    a, b, d = np.where(np.isfinite(scales).all(axis=0), scales, np.array([[1], [0], [1]]) * ground.pixel_m)
 
     def work(first: int) -> np.ndarray:
         own = shapes[first : first + _BATCH].copy()
@@ -61,7 +62,7 @@ def rings(shapes: np.ndarray, ground: Ground, width_m: float) -> np.ndarray:
 
     def work(first: int) -> np.ndarray:
         own = buffers[first : first + _BATCH].copy()
-        ring, cutter = tree.query(own)
+        ring, cutter = tree.query(own, "intersects")
         # Every ring loses its first polygon at once, then its second, and so on.
         turns = np.arange(len(ring)) - np.searchsorted(ring, ring)
         for turn in range(turns.max(initial=-1) + 1):

@@ -14,6 +14,7 @@ import shapely
 from sarcover import engine
 from sarcover.assess.ground import Ground
 from sarcover.assess.likelihood import Likelihood
+from sarcover.assess.results import only
 from sarcover.assess.rings import WIDEST_M, buffered, grown
 from sarcover.assess.zonal import value_figures
 from sarcover.assess.zones import Zones, placed_polygons
@@ -61,7 +62,8 @@ class Unlisted(Raster):
         self.threshold, self.min_area_ha = threshold, min_area_ha
         usual_m = min(max(scores.patch_m, LEAST_MARGIN_M, LEAST_MARGIN_PX * self.ground.pixel_m), WIDEST_M)
         self.margin_m = usual_m if margin_m is None else margin_m
-        self.inventory, self.listed = None, np.empty(0, object)
+        self.inventory: Any = None
+        self.listed = np.empty(0, object)
         if inventory is not None:
             self.inventory = read_polygons(inventory, **options)
             self.listed = placed_polygons(self.inventory, self.ground, source_name(inventory), self.margin_m)
@@ -88,7 +90,7 @@ class Unlisted(Raster):
             # The thousandth spares an area that is the least on the map, but not quite on the ground.
             large = shapely.area(shapes) * self.ground.hectares(rows, cols) >= self.min_area_ha * 0.998
             kept.append(shapes[large])
-            small += np.count_nonzero(~large)
+            small += int((~large).sum())
             if sum(map(len, kept)) > MOST_DETECTIONS:
                 raise SettingError(
                     f"There are more than {MOST_DETECTIONS:,} detections, which is the limit. "
@@ -99,10 +101,10 @@ class Unlisted(Raster):
         shapes = shapes[np.lexsort((shapely.area(shapes), *shapely.bounds(shapes).T))]
         adjoins = np.zeros(len(shapes), bool)
         adjoins[shapely.STRtree(self.margins.shapes).query(shapes, "dwithin", 0.5)[0]] = True
-        fringe = shapely.is_empty(buffered(np.where(adjoins, shapes, None), self.ground, -self.margin_m / 2))
+        fringe = shapely.is_empty(buffered(only(adjoins, shapes), self.ground, -self.margin_m / 2))
         if small:
-            note(f"Left out {small:,} detections under {self.min_area_ha:g} ha. --min-area sets that.")
+            note(f"Detections left out for being under {self.min_area_ha:g} ha: {small:,}. --min-area sets that.")
         if fringe.any():
-            note(f"Left out {fringe.sum():,} narrow fringes of listed settlements. --margin sets their width.")
+            note(f"Narrow fringes of listed settlements left out: {fringe.sum():,}. --margin sets their width.")
         zones = Zones(self.ground, [""] * np.count_nonzero(~fringe), shapes=shapes[~fringe])
         return Detections(zones, value_figures(self.scores, zones), adjoins[~fringe])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sarcover.assess.cells import Cells, Read
+from sarcover.assess.results import only
 from sarcover.assess.zones import Zones, has_area
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import ClassMap
@@ -137,7 +138,7 @@ def _unmixed_means(
     unmixed = pure > is_ring * LEAST_UNMIXED * area
     with np.errstate(invalid="ignore"):
         mean = np.select([unmixed, best > 0], [pure_sum / pure, best_sum / best], cover_mean)
-    return {"mean": mean, "mixed": np.where(area > 0, ~unmixed, None)}
+    return {"mean": mean, "mixed": only(area > 0, ~unmixed)}
 
 
 def _states(zones: Zones, seen: np.ndarray, on_raster: np.ndarray, clouded: np.ndarray | None = None) -> list[Figures]:
@@ -145,6 +146,8 @@ def _states(zones: Zones, seen: np.ndarray, on_raster: np.ndarray, clouded: np.n
     if zones.frame is None:
         return [{}] * len(zones.names)
     import shapely
+
+    from sarcover.rasters.burning import box
 
     whole = np.nan_to_num(shapely.area(zones.outlines))
 
@@ -155,8 +158,7 @@ def _states(zones: Zones, seen: np.ndarray, on_raster: np.ndarray, clouded: np.n
     shaped = np.resize(has_area(zones.frame), zones.count)
     reasons = {
         "empty": ~shaped | (is_ring & (whole == 0) & ~shapely.is_missing(zones.outlines)),
-        "off raster": (on_raster == 0)
-        & ~shapely.within(zones.outlines, shapely.box(0, 0, *zones.ground.grid.shape[::-1])),
+        "off raster": (on_raster == 0) & ~shapely.contains(box(zones.ground.grid.window), only(unseen, zones.outlines)),
         "cloudy": unseen & (clouded is not None and clouded > 0),
         "no data": unseen & (on_raster > 0),
         "sub-pixel": whole < 1 - 1e-6,
@@ -174,7 +176,7 @@ def _amounts(zones: Zones, pixels: np.ndarray, hectares: np.ndarray) -> dict[str
 def _entries(zones: Zones, columns: dict[str, np.ndarray]) -> list[Figures]:
     """Columns over zones and rings as an entry for each zone, with None for NaN."""
     count = len(zones.names)
-    listed = {key: np.where(own == own, own, None).tolist() for key, own in columns.items()}
+    listed = {key: only(own == own, own).tolist() for key, own in columns.items()}
     if zones.rings is not None:
         listed = {key: own[:count] for key, own in listed.items()} | {
             f"ring_{key}": own[count:] for key, own in listed.items()

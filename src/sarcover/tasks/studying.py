@@ -30,6 +30,11 @@ class StudyRequest(Request):
         check_encoding(value)
         return value
 
+    def record(self, beside: Path) -> dict[str, Any]:
+        """Here `scores` is an input, which other verbs' records leave out as an output."""
+        scores = getattr(self, "scores", None)
+        return super().record(beside) | ({"scores": scores.name} if scores else {})
+
 
 def run_study(request: StudyRequest, study: Callable[..., Any]) -> Outcome:
     arguments = {key: value for key, value in request if key not in _OWN}

@@ -15,7 +15,13 @@ from sarcover.assess.vulnerability import PLACES, PREDICTORS, VulnerabilityStudy
 
 MOST_ROWS, MOST_NUMBERED = 200, 30
 BLUE, GREEN, PURPLE, RED, GREY, INK = "#2b6c9e", "#1f8a70", "#7a3fa0", "#c8452c", "#9aa5b1", "#1c2733"
-_SHARED = {"interval": interval_text, "p_text": p_text, "most_rows": MOST_ROWS, "chart_size": (WIDTH, HEIGHT)}
+CYAN = "#00a5e0"
+_SHARED: dict[str, Any] = {
+    "interval": interval_text,
+    "p_text": p_text,
+    "most_rows": MOST_ROWS,
+    "chart_size": (WIDTH, HEIGHT),
+}
 
 
 @singledispatch
@@ -27,7 +33,7 @@ def page(result: Any, **shared: Any) -> str:
 @page.register
 def _leads(result: LeadList, **shared: Any) -> str:
     unlisted, found = result.unlisted, result.to_json()
-    overlays = [Overlay("Listed settlements", unlisted.listed, BLUE, 0.25), Overlay("Leads", result.shapes, INK)]
+    overlays = [Overlay("Listed settlements", unlisted.listed, CYAN, 0.3), Overlay("Leads", result.shapes, INK)]
     drawn = draw_map(unlisted.scores, f"Likelihood in {unlisted.scores.name}", overlays, (0, 1))
     drawn["numbers"] = drawn["on_page"](shapely.bounds(result.shapes[:MOST_NUMBERED])[:, 2:0:-1]).round(1).tolist()
     return render("leads.html", study=found, map=drawn, simulated=found["simulated"], **_SHARED, **shared)
@@ -39,7 +45,7 @@ def _vulnerability(result: VulnerabilityStudy, **shared: Any) -> str:
     classes = np.array([zone["class"] or "other" for zone in result.zones])
     colours = {"other": GREY, "low": GREEN, "high": PURPLE}
     overlays = [Overlay(PLACES[key], result.areas.shapes[classes == key], own, 0.1) for key, own in colours.items()]
-    overlays.append(Overlay("Listed settlements", unlisted.listed, BLUE, 0.25))
+    overlays.append(Overlay("Listed settlements", unlisted.listed, CYAN, 0.3))
     return render(
         "vulnerability.html",
         study=study,
@@ -60,7 +66,7 @@ def _heat(result: HeatStudy, **shared: Any) -> str:
     used = np.array([zone["difference"] is not None for zone in result.zones])
     pairs = [zone for zone in result.zones if zone["difference"] is not None]
     overlays = [
-        Overlay(f"Rings of {study['ring_m']:g} m", areas.rings[used], BLUE, 0.12),
+        Overlay(f"Rings of {study['ring_m']:g} m", areas.rings[used], CYAN, 0.15),
         Overlay("Settlements", areas.shapes[used], INK),
         Overlay("Settlements that were not tested", areas.shapes[~used], GREEN, 0.5),
     ]
@@ -111,7 +117,8 @@ def _roc(study: dict[str, Any]) -> Chart:
     chart.line([0, 1], [0, 1], GREY, 0.8, **{"stroke-dasharray": "3 3"})
     for key, colour in ("area_ha", GREY), ("max", PURPLE):
         own = study["predictors"][key]
-        chart.line(*own["roc"].values(), colour, label=f"{PREDICTORS[key]}, {own['auroc']:.3f}")
+        false, true = own["roc"].values()
+        chart.line(false, true, colour, label=f"{PREDICTORS[key]}, {own['auroc']:.3f}")
     return chart
 
 
