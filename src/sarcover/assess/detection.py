@@ -34,9 +34,9 @@ class Detection:
     in_hectares: bool
 
     @cached_property
-    def _resampled(self) -> tuple[dict[str, np.ndarray], bool]:
-        (figures,), enough = _resample([self.table.tested])
-        return figures, enough
+    def _resampled(self) -> tuple[dict[str, np.ndarray], int]:
+        (figures,), telling = _resample([self.table.tested])
+        return figures, telling
 
     @property
     def figures(self) -> dict[str, float | None]:
@@ -44,8 +44,11 @@ class Detection:
 
     @property
     def intervals(self) -> dict[str, bootstrap.Interval | None]:
-        figures, enough = self._resampled
-        return {name: bootstrap.interval(values) if enough else None for name, values in figures.items()}
+        figures, telling = self._resampled
+        return {
+            name: bootstrap.interval(values, telling) if telling >= LEAST_BLOCKS else None
+            for name, values in figures.items()
+        }
 
     @property
     def positives(self) -> int:
@@ -97,17 +100,13 @@ class Detection:
 
 def against_best(detections: Sequence[Detection]) -> list[dict[str, Any] | None]:
     """For each run on one scene but the best: how far its F1 is below that, and whether that is within noise."""
-    figures, enough = _resample([own.table.tested for own in detections])
+    figures, telling = _resample([own.table.tested for own in detections])
     f1 = np.array([own["f1"] for own in figures])
-    if np.isnan(f1[:, 0]).any():
-        return [{"f1_gap": None, "margin": None, "within_noise": True}] * len(f1)
-    best = int(f1[:, 0].argmax())
-    gaps, margins = (f1[best, 0] - f1[:, 0]).tolist(), bootstrap.margins(f1)[best].tolist()
+    best, sure = int(f1[:, 0].argmax()), telling >= LEAST_BLOCKS
+    margins = bootstrap.margins(f1, telling)[best] if sure else np.full(len(f1), np.nan)
     return [
-        None
-        if number == best
-        else {"f1_gap": gap, "margin": margin if enough else None, "within_noise": not enough or gap <= margin}
-        for number, (gap, margin) in enumerate(zip(gaps, margins, strict=True))
+        None if number == best else {"f1_gap": _known(gap), "margin": _known(margin), "within_noise": not gap > margin}
+        for number, (gap, margin) in enumerate(zip(f1[best, 0] - f1[:, 0], margins, strict=True))
     ]
 
 
@@ -115,8 +114,8 @@ def verdict_text(verdict: dict[str, Any] | None) -> str:
     return "best" if verdict is None else "within noise" if verdict["within_noise"] else "clearly lower"
 
 
-def _resample(tables: Sequence[PatchTable]) -> tuple[list[dict[str, np.ndarray]], bool]:
-    """Each table's figures in the same resamples of ground, and whether the positives are in enough blocks for that."""
+def _resample(tables: Sequence[PatchTable]) -> tuple[list[dict[str, np.ndarray]], int]:
+    """Each table's figures in the same resamples of ground, and the number of blocks that hold a positive."""
     every = PatchTable.joined(tables)
     side = int(every.places[:, 3].max(initial=1))
     side *= max(BLOCK_PATCHES, int(np.ceil(np.sqrt(max(map(len, tables)) / MOST_BLOCKS))))
@@ -124,7 +123,7 @@ def _resample(tables: Sequence[PatchTable]) -> tuple[list[dict[str, np.ndarray]]
     weights = bootstrap.resampled(blocks.max(initial=0) + 1)
     parts = np.split(blocks, np.cumsum([len(table) for table in tables])[:-1])
     figures = [_measure(table, own, weights) for table, own in zip(tables, parts, strict=True)]
-    return figures, len(np.unique(blocks[every.reference == 1])) >= LEAST_BLOCKS
+    return figures, len(np.unique(blocks[every.reference == 1]))
 
 
 def _measure(table: PatchTable, blocks: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:

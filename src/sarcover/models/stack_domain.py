@@ -57,7 +57,7 @@ class OpticalDomain(Settings):
     def conformed(self, image: Optical, force: bool, training: bool) -> Optical:
         raster, order = image.raster, self._order(image)
         if raster.names != list(self.bands) or order != list(range(len(order))):
-            raster = Selected(raster, order, self.bands)
+            raster = Selected(image.selected(order), range(len(order)), self.bands)
         if (factor := coarsening(image.name, image.grid, self.pixel_size_m, "averaged")) > 1:
             raster = Averaged(raster, factor)
         image = (

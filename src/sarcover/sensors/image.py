@@ -126,7 +126,7 @@ def _choose_bands(stored: Stored, wanted: tuple[str, ...] | None) -> tuple[list[
     raw = [band.name.strip() for band in stored.bands] if stored.palette is None else [""] * 3
     chosen = [0] if _is_grey_in_colour(stored) else list(range(len(raw)))
     if wanted:
-        chosen, renamed = _match_bands(stored.name, raw, chosen, wanted)
+        chosen, renamed = metadata.match_bands(stored.name, raw, chosen, wanted)
         raw = list(renamed) if renamed else [raw[index] for index in chosen]
     else:
         radar = [
@@ -156,36 +156,6 @@ def _choose_bands(stored: Stored, wanted: tuple[str, ...] | None) -> tuple[list[
         if not generic and len({name.casefold() for name in names}) == len(names):
             return chosen, names
     return chosen, [f"b{number}" for number in range(1, len(chosen) + 1)]
-
-
-def _match_bands(
-    source: str, names: list[str], default: list[int], wanted: tuple[str, ...]
-) -> tuple[list[int], tuple[str, ...] | None]:
-    """`wanted` as a choice among the bands by name or number, or else as new names for them all."""
-
-    def position(text: str) -> int | None:
-        if text.isdecimal():
-            return int(text) - 1 if 1 <= int(text) <= len(names) else None
-        for spellings in names, [metadata.polarisation(name) or "" for name in names]:
-            matches = [index for index, name in enumerate(spellings) if name.casefold() == text.casefold()]
-            if len(matches) == 1:
-                return matches[0]
-        return None
-
-    found = [index for text in wanted if (index := position(text)) is not None]
-    if len(set(found)) == len(wanted):
-        return found, None
-    distinct = len({text.casefold() for text in wanted}) == len(wanted)
-    if len(wanted) == len(default) and distinct and all(text and not text.isdecimal() for text in wanted):
-        old = [metadata.polarisation(names[index]) for index in default]
-        if changed := [f"{a} as {b}" for a, b in zip(old, wanted, strict=True) if a and a != metadata.polarisation(b)]:
-            note(f"{source}: --bands renamed {listing(changed)}.")
-        return default, wanted
-    held = listing(names[index] or "unnamed" for index in default)
-    raise SettingError(
-        f"--bands {','.join(wanted)} does not fit {source}, which has {len(default)} ({held}). "
-        "Choose bands by name or number, each once, or give one name for each."
-    )
 
 
 def _is_grey_in_colour(stored: Stored) -> bool:
