@@ -26,7 +26,7 @@ from tests.samples import write_raster
 from tests.stacks.grounds import COLOURS, averaged, camera, clouds, held, lattice, parcels, radar, transform
 
 # The thresholds were chosen on simulated ground of lower seeds.
-FIRST_SEED, TRIALS, REACH_M = 5000, 20, 250
+FIRST_SEED, TRIALS, REACH_M = 7000, 20, 250
 CHIPS = "433D_629L_3_1", "637U_59R_1_3", "282D_485L_3_3"
 HEADER = "Pairs", "Trials", "Method", "Right", "Wrong", "No answer", "Median error, px", "CPU, ms"
 
