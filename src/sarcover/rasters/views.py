@@ -15,6 +15,7 @@ from sarcover.core.grid import Grid
 from sarcover.kernels.decibels import to_db
 
 PICTURE_PX = 900
+LIKELIHOOD_RAMP = "#f5f3ee", "#f7dc8f", "#f0953c", "#cf3f35", "#5e0f3f"
 
 
 def step_px(grid: Grid, longest_px: int) -> int:
@@ -40,6 +41,13 @@ def stretch(values: np.ndarray) -> np.ndarray:
 def radar_picture(power: np.ndarray) -> np.ndarray:
     """Power in dB: one band in grey, two as first, second and first again, more by their first three."""
     return stretch(to_db(power[{1: [0], 2: [0, 1, 0]}.get(len(power), [0, 1, 2])]))
+
+
+def likelihood_colours(scores: np.ndarray) -> np.ndarray:
+    """Scores from 0 to 1 as RGBA. NaN is clear."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in LIKELIHOOD_RAMP])
+    rgb = [np.interp(np.nan_to_num(scores), np.linspace(0, 1, len(stops)), own) for own in stops.T]
+    return np.stack([*rgb, 255 * ~np.isnan(scores)], -1).astype(np.uint8)
 
 
 def as_png(rgba: np.ndarray) -> bytes:
