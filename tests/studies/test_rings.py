@@ -140,3 +140,8 @@ def test_real_landsat_is_in_kelvin_without_its_clouds(cli, real_data, pattern):
     folder = real_data / "products" / "landsat"
     (zone,) = cli("summarize", next(folder.glob(pattern)) if pattern else folder)["zones"]
     assert (zone["pixels"], zone["mean"]) == (21_323, pytest.approx(308.3474, abs=1e-3))
+
+
+def test_a_long_table_says_that_it_is_cut_short():
+    summary = sc.summarize(np.ones((20, 20), np.float32), geopandas.GeoSeries([shapely.box(1, 1, 3, 3)] * 301))
+    assert len(summary.zones) == 301 and "first 300 of 301 rows" in repr(summary)

@@ -61,16 +61,29 @@ def rings(shapes: np.ndarray, ground: Ground, width_m: float) -> np.ndarray:
     buffers, tree = grown(shapes, ground, width_m), shapely.STRtree(shapes)
 
     def work(first: int) -> np.ndarray:
-        own = buffers[first : first + _BATCH].copy()
+        own, inner = buffers[first : first + _BATCH].copy(), shapes[first : first + _BATCH]
         ring, cutter = tree.query(own, "intersects")
-        # Every ring loses its first polygon at once, then its second, and so on.
+        others = cutter != ring + first
+        ring, cutter = ring[others], cutter[others]
+        # Every ring loses its first neighbour at once, then its second, and so on.
         turns = np.arange(len(ring)) - np.searchsorted(ring, ring)
         for turn in range(turns.max(initial=-1) + 1):
             now = turns == turn
             own[ring[now]] = shapely.difference(own[ring[now]], shapes[cutter[now]])
-        return own
+        return _without(own, inner)
 
     return np.concatenate(list(engine.run(work, range(0, len(shapes), _BATCH), "Cutting rings")))
+
+
+def _without(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    """Their differences. A plain polygon well inside another is just one more hole, which spares the overlay."""
+    plain = (shapely.get_type_id([outer, inner]) == shapely.GeometryType.POLYGON).all(axis=0)
+    plain &= (shapely.get_num_interior_rings(inner) == 0) & shapely.contains_properly(outer, inner)
+    result = shapely.difference(only(~plain, outer), inner)
+    if plain.any():
+        outlines, owners = shapely.get_rings(np.column_stack([outer, inner])[plain].ravel(), return_index=True)
+        result[plain] = shapely.polygons(outlines, indices=owners // 2)
+    return result
 
 
 def _stretches(shape: shapely.Geometry, length_px: float) -> np.ndarray:

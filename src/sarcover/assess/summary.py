@@ -23,6 +23,7 @@ from sarcover.rasters.classmap import LEGEND_TAG, ClassMap
 from sarcover.sensors import metadata
 
 MOST_CLASS_VALUES = 255
+SHOWN_ROWS = 300
 STATE = "status", "seen", "cloud", "ring_status", "ring_seen", "ring_cloud"
 
 
@@ -70,9 +71,10 @@ class Summary(Shown):
             columns |= {"Seen": ("seen", 2), "Status": ("status", None)}
         cells = [
             [row[key] if digits is None else figure(row[key], digits) for key, digits in columns.values()]
-            for row in rows
+            for row in rows[:SHOWN_ROWS]
         ]
-        return text_table(list(columns), cells)
+        rest = f"\n\nThese are the first {SHOWN_ROWS} of {len(rows):,} rows. -o and --json give them all."
+        return text_table(list(columns), cells) + rest * (len(rows) > SHOWN_ROWS)
 
 
 def summarize(
