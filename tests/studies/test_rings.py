@@ -145,3 +145,9 @@ def test_real_landsat_is_in_kelvin_without_its_clouds(cli, real_data, pattern):
 def test_a_long_table_says_that_it_is_cut_short():
     summary = sc.summarize(np.ones((20, 20), np.float32), geopandas.GeoSeries([shapely.box(1, 1, 3, 3)] * 301))
     assert len(summary.zones) == 301 and "first 300 of 301 rows" in repr(summary)
+
+
+def test_a_cube_with_too_many_columns_for_a_geopackage_is_told_to_use_csv(tmp_path):
+    summary = sc.summarize(np.ones((400, 9, 9), np.float32), geopandas.GeoSeries([shapely.box(1, 1, 3, 3)]))
+    with pytest.raises(sc.OutputError, match=r"Write a \.csv"):
+        summary.write(tmp_path / "out.gpkg")

@@ -93,6 +93,6 @@ def _means(value: str, side: int, alone: bool) -> bool:
 
 def _plain(value: Any) -> str:
     """Without case, accents and stray spaces, and with 1.0 as 1."""
-    letters = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", str(value))))
+    letters = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", str(value))))
     text = " ".join(re.sub(r"(?<=[a-z])[-_](?=[a-z])", " ", letters.casefold()).split())
     return "" if text in BLANK_WORDS else re.sub(r"^(-?\d+)\.0+$", r"\1", text)

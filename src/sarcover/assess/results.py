@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from sarcover.core.errors import OutputError
 from sarcover.core.text import figure
 from sarcover.io import tables
 from sarcover.io.atomic import PathLike, check_output, write_text
 from sarcover.io.vector_file import write_layer
 
 SUFFIXES = ".csv", ".gpkg"
+MOST_COLUMNS = 2000
 
 
 def only(wanted: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -62,6 +64,10 @@ def write_rows(
     if is_table(path, overwrite):
         tables.write_table(path, header, (list(row.values()) for row in rows), overwrite)
         return
+    if (count := len(header) + len(frame.columns)) >= MOST_COLUMNS:
+        raise OutputError(
+            f"{path} would have {count:,} columns, and a GeoPackage holds under {MOST_COLUMNS:,}. Write a .csv."
+        )
     import pandas
 
     columns = {key: [row[key] for row in rows] for key in header}
