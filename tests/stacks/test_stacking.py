@@ -255,3 +255,8 @@ def test_a_map_that_is_mostly_cloud_gets_a_note(notes):
     cloud[:42] = False
     stack({"sar": "sar.tif", "ms": "ms.tif"}, masks={"ms": cloud}, shifts={"ms": 0})
     assert float(re.match(r"Only about (\d+)% of the map", notes[-1])[1]) == pytest.approx(33, abs=8)
+
+
+def test_kind_overrides_a_files_own_word(cli):
+    cli("stack", "x=ms.tif", "--kind", "x=sar", "-o", "s.json")
+    assert read_stack("s.json")["x"].kind == "sar"

@@ -109,7 +109,9 @@ def _match(sensors: Mapping[str, Sensor], given: Mapping[str, Shift], area: Any)
             match = measure_shift(references[against], sensor.raster)
             reasons.setdefault(name, match.reason)
             if match.shift_m is not None:
-                applied_m, status = (match.shift_m, "corrected") if match.status == "shifted" else (0, "aligned")
+                # Less than a pixel of the map is what walls and shadows do, and would only cost it an edge.
+                worthwhile = match.status == "shifted" and np.hypot(*match.shift_m) >= (grid.pixel_size_m or 0)
+                applied_m, status = (match.shift_m, "corrected") if worthwhile else (0, "aligned")
                 found[name] = Shift(applied_m=applied_m, measured_m=match.shift_m, against=against, status=status)
                 references[name] = _near(shifted(sensor, found[name]), grid)
                 if status == "corrected":

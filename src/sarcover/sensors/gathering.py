@@ -17,9 +17,9 @@ from sarcover.rasters.placing import Mosaic, cropped, window_of
 from sarcover.rasters.raster import Raster, Selected
 from sarcover.rasters.regridding import Joined, Repeated, on_grid, pixel_ratio
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.stack import Sensor, Stack
+from sarcover.rasters.stack import Sensor
 from sarcover.sensors import metadata
-from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.image import SceneOptions, read_radar, read_scene
 from sarcover.sensors.kinds import Kind
 from sarcover.sensors.optical.reading import read_optical
 from sarcover.sensors.sorting import images_among
@@ -47,9 +47,9 @@ def gather(name: str, sources: Sequence[Any], kind: Kind | None, options: SceneO
 
 def _radar(name: str, sources: Sequence[Any], options: SceneOptions) -> Scene:
     if len(sources) == 1:
-        return _scene(name, sources[0], options)
+        return _scene(sources[0], options)
     each = options.model_copy(update={"bands": None})
-    scenes = [_scene(name, source, options if _count(source) > 1 else each) for source in sources]
+    scenes = [_scene(source, options if _count(source) > 1 else each) for source in sources]
     groups = _by_bands(name, scenes)
     grid = _grid_round(name, [scene.raster for scene in scenes])
     raster: Raster = Joined([_mosaic(name, parts, grid) for parts in groups])
@@ -60,14 +60,8 @@ def _radar(name: str, sources: Sequence[Any], options: SceneOptions) -> Scene:
     return replace(whole, placed_by_points=any(scene.placed_by_points for scene in scenes))
 
 
-def _scene(name: str, source: Any, options: SceneOptions) -> Scene:
-    scene = read_scene(source, **dict(options))
-    if isinstance(scene, Stack):
-        raise InputError(
-            f"{scene.name} says that it is optical, and {name} is to be radar. If it is, give its --units "
-            f"{name}=power, amplitude or db. If not, give --kind {name}=optical."
-        )
-    return scene
+def _scene(source: Any, options: SceneOptions) -> Scene:
+    return read_scene(source, **dict(options)) if isinstance(source, Scene) else read_radar(source, options)
 
 
 def _count(source: Any) -> int:

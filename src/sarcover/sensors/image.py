@@ -71,6 +71,11 @@ def read_scene(source: Any, *, grid: Grid | None = None, **options: Any) -> Scen
         return source
     if (stack := _read_stack(source, given, grid)) is not None:
         return stack
+    return read_radar(source, given, grid)
+
+
+def read_radar(source: Any, given: SceneOptions, grid: Grid | None = None) -> Scene:
+    """As backscatter, whatever the file says of itself."""
     refuse_product(source)
     stored = open_stored(source, grid)
     if grid is not None and grid != stored.grid:

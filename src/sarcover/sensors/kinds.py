@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
+from sarcover.core.errors import InputError
 from sarcover.io.package import is_zip
 from sarcover.io.raster_file import existing, open_stored
 from sarcover.io.stored import Stored
@@ -26,11 +27,16 @@ _OPTICAL = re.compile(
 
 def find_kind(name: str, source: Any) -> tuple[Kind | None, str]:
     """The kind and, where it is a guess, the reason. None is optical or hyperspectral, which the bands will tell."""
-    name, is_path = name.casefold(), isinstance(source, str | os.PathLike)
+    given, name, is_path = name, name.casefold(), isinstance(source, str | os.PathLike)
     if is_path and find_product(existing(source)):
         return "sar", ""
     optical: Kind | None = "hyperspectral" if _HYPERSPECTRAL.search(name) else None
-    if is_optical(source) or (is_path and (Path(source).is_dir() or is_zip(Path(source)))):
+    if (says_optical := is_optical(source)) and _RADAR.search(name):
+        raise InputError(
+            f"The image given as {given} says that it is optical, but that is a radar's name. Check the files' order, "
+            f"or give --kind {given}=sar or --kind {given}=optical."
+        )
+    if says_optical or (is_path and (Path(source).is_dir() or is_zip(Path(source)))):
         return "sar" if _RADAR.search(name) else optical, ""
     named_optical, stored = optical or _OPTICAL.search(name), open_stored(source)
     if _says_radar(stored):
