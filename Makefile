@@ -30,6 +30,9 @@ benchmark: $(VENV)/deep
 	-$(BIN)/python benchmarks/preparation.py
 	-$(BIN)/python benchmarks/networks.py
 	-$(BIN)/python benchmarks/network_ablation.py
+	-$(BIN)/python benchmarks/stacking.py
+	-$(BIN)/python benchmarks/fusion.py
+	-$(BIN)/python benchmarks/zones.py
 	-$(BIN)/python benchmarks/web.py
 	-$(BIN)/python benchmarks/studio.py
 	-$(BIN)/python benchmarks/labelling.py

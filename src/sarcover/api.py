@@ -3,11 +3,14 @@
 from sarcover.assess.accuracy import Report
 from sarcover.assess.comparison import Comparison, compare
 from sarcover.assess.evaluation import evaluate
+from sarcover.assess.heat import heat
+from sarcover.assess.leads import leads
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_comparison, write_report
 from sarcover.assess.summary import Summary, summarize
 from sarcover.assess.tuning import tune
 from sarcover.assess.validation import cross_validate
+from sarcover.assess.vulnerability import vulnerability
 from sarcover.core.errors import (
     CancelledError,
     InputError,
@@ -73,6 +76,8 @@ __all__ = [
     "cross_validate",
     "evaluate",
     "fetch_parcels",
+    "heat",
+    "leads",
     "open_product",
     "prepare",
     "read_categories",
@@ -89,6 +94,7 @@ __all__ = [
     "stack",
     "summarize",
     "tune",
+    "vulnerability",
     "write_comparison",
     "write_patches",
     "write_report",

@@ -28,6 +28,7 @@ from sarcover.models.model import Model
 from sarcover.models.recipe import change_all, setting_key
 from sarcover.rasters.nearest import nearest
 from sarcover.rasters.scene import Scene
+from sarcover.rasters.stack import Stack
 from sarcover.sensors.image import read_scene
 from sarcover.sensors.joining import chosen_sensors
 
@@ -256,7 +257,11 @@ def _group(
     scenes: list[Scene], labels: Any, label_options: dict[str, Any], pool: bool, force: bool
 ) -> dict[str, Examples]:
     """The examples of each column of the comparison, by name."""
-    layers = read_labels(labels, scenes, **label_options)
+    # Runs that use only some of a stack's sensors get no more ground than the others.
+    layers = [
+        layer.where(scene.valid.read) if isinstance(scene, Stack) else layer
+        for scene, layer in zip(scenes, read_labels(labels, scenes, **label_options), strict=True)
+    ]
     if pool:
         return {f"{len(scenes)} scenes" if len(scenes) > 1 else scenes[0].name: Examples.of(scenes, layers, force)}
     sites, groups = find_sites([scene.grid for scene in scenes]), {}

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from sarcover.rasters.burning import _ranges as ranges
+from sarcover.rasters.burning import ranges
 
 # Less cover than this is rounding.
 LEAST_COVER = 1e-7

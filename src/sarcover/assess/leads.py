@@ -13,7 +13,7 @@ from sarcover.core.earth import earth_centred
 from sarcover.core.grid import LONLAT, reproject
 from sarcover.core.text import figure, text_table
 from sarcover.io.atomic import PathLike
-from sarcover.io.polygons import _frame as world_frame
+from sarcover.io.polygons import world_frame
 from sarcover.labels.geometry import is_void
 
 CAUTION = "A lead for a visit, not a finding about the people who live there."

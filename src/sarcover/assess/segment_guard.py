@@ -42,7 +42,8 @@ class _Guard(Split):
     def __init__(self, split: Split, examples: Examples, segmentations: list[Segmentation]) -> None:
         self.split, self.examples, self.segmentations, self._spool = split, examples, segmentations, Spool()
         self.folds, self.names, self.least_training_share = split.folds, split.names, split.least_training_share
-        self.description = f"{split.description} No tested pixel's segment holds a training label."
+        promise = "" if split.guards_segments else " No tested pixel's segment holds a training label."
+        self.description = split.description + promise
         self.guards_segments = True
         grids = [layer.grid for layer in examples.labels]
         self._same_ground = [

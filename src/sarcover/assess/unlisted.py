@@ -21,7 +21,7 @@ from sarcover.assess.zones import Zones, placed_polygons
 from sarcover.core.errors import SettingError
 from sarcover.core.notes import note
 from sarcover.core.window import Window
-from sarcover.io.polygons import _patches as patches
+from sarcover.io.polygons import connected_patches
 from sarcover.labels.geometry import read_polygons, source_name
 from sarcover.rasters.burning import Shapes
 from sarcover.rasters.raster import Raster
@@ -85,7 +85,7 @@ class Unlisted(Raster):
             return (self.read(window)[0] >= np.float32(self.threshold)).astype(np.int16) - 1
 
         kept, small = [], 0
-        for shapes, _ in patches(engine.blocks(flagged, self.grid.window, "Finding detections"), self.grid):
+        for shapes, _ in connected_patches(engine.blocks(flagged, self.grid.window, "Finding detections"), self.grid):
             cols, rows = shapely.bounds(shapes)[:, :2].astype(np.intp).T
             # The thousandth spares an area that is the least on the map, but not quite on the ground.
             large = shapely.area(shapes) * self.ground.hectares(rows, cols) >= self.min_area_ha * 0.998

@@ -22,6 +22,7 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
         texts = [str(cell) for cell in cells]
         widths = [sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text) for text in texts]
         numeric = any(re.fullmatch(r"-?[\d,.]+%?", text) for text in texts[1:]) and cells[0] not in ("Class", "Zone")
-        pads = [" " * (max(widths) - width) for width in widths]
+        widest = max(widths)
+        pads = [" " * (widest - width) for width in widths]
         columns.append([pad + text if numeric else text + pad for pad, text in zip(pads, texts, strict=True)])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))

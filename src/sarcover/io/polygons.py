@@ -22,11 +22,15 @@ def write_polygons(
 ) -> None:
     """Write one polygon for each connected patch of a value from 0. `attributes` gives the columns for such values."""
     write_layer(
-        path, (_frame(shapes, attributes(values), grid) for shapes, values in _patches(blocks, grid)), overwrite
+        path,
+        (world_frame(shapes, attributes(values), grid) for shapes, values in connected_patches(blocks, grid)),
+        overwrite,
     )
 
 
-def _patches(blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def connected_patches(
+    blocks: Iterable[tuple[Window, np.ndarray]], grid: Grid
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of polygons in pixel coordinates, with their classes. Only those cut by a seam are held to the end."""
     import shapely
 
@@ -71,7 +75,7 @@ def _join(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.nd
     return np.concatenate([shapes for shapes, _ in parts]), np.concatenate([classes for _, classes in parts])
 
 
-def _frame(shapes: np.ndarray, columns: dict[str, np.ndarray], grid: Grid) -> Any:
+def world_frame(shapes: np.ndarray, columns: dict[str, np.ndarray], grid: Grid) -> Any:
     import geopandas
     import shapely
 

@@ -11,8 +11,6 @@ from numpy.polynomial import polynomial
 
 from sarcover.core.earth import earth_centred, geodetic, unit, upward
 from sarcover.core.grid import Grid, Pair
-from sarcover.kernels.bilinear import clamped
-from sarcover.kernels.range_doppler import look_up_columns, slant_positions
 from sarcover.radar.ground import Ground
 from sarcover.radar.orbit import Orbit
 
@@ -59,6 +57,9 @@ class Geometry:
 
     def locate(self, ground: Ground, heights_m: np.ndarray) -> Pair:
         """Where the image shows the centres of a map window's pixels. NaN is off the swath, or of unknown height."""
+        # Kernels are imported where they are used, so that telling what a file is needs no Numba.
+        from sarcover.kernels.range_doppler import slant_positions
+
         lattice = ground.lattice
         lines, (rows, ranges) = (
             lattice.lines(np.array(self._on_ellipsoid(ground.lon, ground.lat))),
@@ -81,6 +82,8 @@ class Geometry:
 
     def columns(self, rows: np.ndarray, ranges_m: np.ndarray) -> np.ndarray:
         """The columns of slant ranges, which are overwritten."""
+        from sarcover.kernels.range_doppler import look_up_columns
+
         look_up_columns(rows, ranges_m, *self._table)
         return ranges_m
 
@@ -102,6 +105,8 @@ class Geometry:
         return unit(self.orbit.state(self.orbit.abreast(points))[0] - points)
 
     def own_height_m(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        from sarcover.kernels.bilinear import clamped
+
         table, *axes = self.own_heights
         down, across = (
             np.interp(np.nan_to_num(own), axis, np.arange(len(axis)) + 0.5)

@@ -80,7 +80,7 @@ def _spans(polygons: np.ndarray, window: Window) -> tuple[np.ndarray, np.ndarray
     # Every edge runs downwards, so that neighbours agree on the one they share.
     rises = y[edges] > y[edges + 1]
     top, bottom = edges + rises, edges + ~rises
-    rows, crossed = _ranges(row_below[top], row_below[bottom])
+    rows, crossed = ranges(row_below[top], row_below[bottom])
     top, bottom = top[crossed], bottom[crossed]
     across = x[top] + (rows - y[top]) / (y[bottom] - y[top]) * (x[bottom] - x[top])
     cols = np.clip(np.ceil(across), window.col, window.right).astype(np.intp)
@@ -96,14 +96,14 @@ def _paint(starts: np.ndarray, stops: np.ndarray, numbers: np.ndarray, window: W
     lowest, highest = np.full((2, len(cuts) - 1), -1, np.int32)
     for begin in range(0, len(starts), _SPANS):
         batch = slice(begin, begin + _SPANS)
-        pieces, spans = _ranges(starts[batch], stops[batch])
+        pieces, spans = ranges(starts[batch], stops[batch])
         np.minimum.at(lowest.view(np.uint32), pieces, numbers[batch][spans].view(np.uint32))
         np.maximum.at(highest, pieces, numbers[batch][spans])
     lengths = np.diff(cuts)
     return lowest.repeat(lengths).reshape(window.shape), highest.repeat(lengths).reshape(window.shape)
 
 
-def _ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every integer from each start up to its stop, and the number of the range that it is in."""
     lengths = stops - starts
     which = np.arange(len(starts)).repeat(lengths)

@@ -8,7 +8,7 @@ from sarcover.workspace.jobs.kinds import KINDS
 
 for kind in KINDS.values():
     pkgutil.resolve_name(f"sarcover.workspace.work.{kind.work}")
-for library in "geopandas", "pyogrio", "exactextract", "PIL.Image", "sklearn.ensemble":
+for library in "geopandas", "pyogrio", "PIL.Image", "sklearn.ensemble":
     import_module(library)
 # Collecting these objects would write to them, and so copy their pages into each child.
 gc.freeze()
