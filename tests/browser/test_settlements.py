@@ -84,11 +84,14 @@ def test_from_uploads_to_likelihood_and_both_studies(deep, visit, workspace, tmp
         officer.button(f"Upload {name}").click()
         upload_zones(officer, path)
     expect(officer.field("High")).to_have_value("high")
+    # A network that has had six seconds may be of any quality.
+    officer.page.get_by_text("Threshold: 50%").click()
+    officer.fill({"Flag ground from this likelihood, in per cent": "1"})
     officer.button("Find leads").click()
     officer.sees("leads for a visit, not findings about the people who live there", JOB_MS)
-    scale = officer.page.locator(".ol-scale-line").inner_text()
+    before = (scale := officer.page.locator(".ol-scale-line-inner")).get_attribute("style")
     officer.button("Zoom to lead 1").click()
-    expect(officer.page.locator(".ol-scale-line")).not_to_have_text(scale)
+    expect(scale).not_to_have_attribute("style", before)
     with officer.page.expect_download() as started:
         officer.link("Table (CSV)").click()
     with started.value.path().open(encoding="utf-8-sig") as file:

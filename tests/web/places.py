@@ -37,6 +37,7 @@ def thermal(path):
 
 def envi(path, header=""):
     """The data and the header of `reflectance`, with more lines."""
+    path.unlink(missing_ok=True)
     write_raster(path, reflectance(), driver="ENVI")
     with path.with_suffix(".hdr").open("a") as file:
         file.write("wavelength units = nm\nwavelength = {490,\n560, 665,\n842}\n" + header)

@@ -28,7 +28,7 @@ def test_a_stack_is_no_upload_under_any_name(owner, server, tmp_path, canary):  
     for name, cause in (
         ("stack.tif", "Cannot read stack.tif"),
         ("stack", "no kind of image"),
-        ("stack.h5", "no product"),
+        ("stack.h5", "Cannot use stack.h5: "),
     ):
         (tmp_path / name).write_text(text)
         assert cause in refusal(owner, server, image=tmp_path / name)

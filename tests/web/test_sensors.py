@@ -40,9 +40,10 @@ def test_true_and_false_colour_and_the_probe(owner, tmp_path):
         "True colour",
         "False colour",
     )
-    # Each band is stretched by itself, and only near infrared is brighter on the left.
+    # Only near infrared is brighter on the left.
     brighter = [np.greater(*(owner.colour_at(view, *side, 15)[:3] for side in (LEFT, RIGHT))) for view in (true, false)]
     assert np.array(brighter).tolist() == [[False, False, False], [True, False, False]]
+    assert np.greater(owner.colour_at(true, *RIGHT, 15), 128).tolist() == [True, False, False, True]
     assert owner.colour_at(true, *lonlat(30, 66), 15)[3] == 0
     assert (owner.image(scene["picture"]) == owner.image(true["picture"])).all()
     values = owner.values_at(scene, *lonlat(30.5, 10.5))
@@ -99,6 +100,13 @@ def test_a_product_keeps_its_values_and_loses_its_clouds(owner, city, tmp_path, 
     np.testing.assert_array_equal(exported(owner, scene, tmp_path), expected.to_numpy().squeeze())
     clouded = np.argwhere(expected.clouded(expected.grid.window))
     assert owner.values_at(scene, *place_of(image, *clouded[len(clouded) // 2])) == []
+
+
+def test_a_product_without_its_mask_says_so(owner, city):
+    assert any(
+        text.endswith("count as ground. Add it under “Files that go with it”.")
+        for text in owner.preview(image=city.landsat)["notes"]
+    )
 
 
 def test_prisma_is_probed_in_its_colours_only(owner, city):

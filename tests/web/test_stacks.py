@@ -39,7 +39,7 @@ def test_the_planted_shift_is_measured_and_can_be_overridden(town):
     assert given["alignment"] == "Moved 12.0 m east and 3.0 m south, by choice."
 
 
-def test_a_fusion_network_is_judged_in_patches_and_names_a_missing_sensor(town, city, deep):
+def test_a_fusion_network_is_judged_in_patches_and_names_a_missing_sensor(town, other, city, deep):
     person, scenes, stack = town
     person.label(stack, person.add_zones(city.truth))
     model = person.train(stack, preset="fusion-early", sensors=["sar", "optical"], patch_px=16, minutes=0.1, folds=2)
@@ -48,6 +48,10 @@ def test_a_fusion_network_is_judged_in_patches_and_names_a_missing_sensor(town, 
     fits = person.done("POST", "/fits", {"model_id": model["id"], "scene_ids": [stack["id"], scenes[0]["id"]]})["fits"]
     assert (fits[0]["problem"], fits[1]["can_force"]) == (None, False)
     assert "lacks the sensor “Optical”, which the model needs. Stack it" in fits[1]["problem"]
+    person.ok("PATCH", f"/models/{model['id']}", {"shared": True})
+    reports = [own.ok("GET", model["report"]).decode() for own in (person, other)]
+    assert [("<img" in text, stack["name"] in text) for text in reports] == [(True, True), (False, False)]
+    person.ok("DELETE", f"/models/{model['id']}")
 
 
 def test_a_stack_owes_nothing_to_its_scenes_and_tells_nothing_of_them(

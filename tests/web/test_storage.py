@@ -2,7 +2,7 @@ import os
 import resource
 import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sqlalchemy import update
 from sarcover.workspace import sweep
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Job, Row, Upload, now
-from tests.samples import base_power, patchwork, write_raster
+from tests.samples import base_power, patchwork, read_raster, write_raster
 from tests.web.client import Person, wait_for
 from tests.web.easel import Easel
 from tests.web.places import lonlat
@@ -35,12 +35,34 @@ def test_the_migrations_make_the_tables_that_the_code_expects(tmp_path):
         ] == ["wal", 1, 2]
 
 
-@pytest.mark.parametrize("backup", sorted(FIXTURES.glob("*.zip")), ids=lambda path: path.stem)
-def test_what_a_release_stored_opens_whole(cli, tmp_path, backup):
+@contextmanager
+def restored(cli, folder, number):
     """Never remake a released fixture. Add a migration, and a fixture of the new format."""
-    cli("admin", "restore", backup, "--workspace", tmp_path / "w")
-    with Server(tmp_path / "w") as server, Person(server.url) as person:
-        person.greeted(person.ok("POST", "/auth/sign-in", {"name": "officer", "password": PASSWORD}))
+    cli("admin", "restore", FIXTURES / f"format-{number}.zip", "--workspace", folder / "w")
+    with Server(folder / "w") as server, Person(server.url) as person:
+        yield person.greeted(person.ok("POST", "/auth/sign-in", {"name": "officer", "password": PASSWORD}))
+
+
+def test_format_2_opens_whole(cli, tmp_path):
+    with restored(cli, tmp_path, 2) as person:
+        (heat, stack), (model,) = (person.ok("GET", f"/{table}")["items"] for table in ("scenes", "models"))
+        (zones,), (study,), stored_map = person.ok("GET", "/zones"), person.ok("GET", "/studies"), stack["layers"][0]
+        assert [own["band"] for own in person.values_at(stack, *lonlat(9, 20))] == ["VV", "blue", "green", "red", "nir"]
+        assert [person.colour_at(view, *lonlat(9, 20), 16)[3] for view in stack["views"]] == [255] * 3
+        assert stack["sensors"][1]["alignment"] == "Moved 10.0 m east and 0.0 m north, by choice."
+        old, new = (
+            read_raster(person.export(layer, "likelihood", tmp_path / "a.tif"))
+            for layer in (stored_map, person.classify(model, stack))
+        )
+        np.testing.assert_allclose(old, new, atol=1e-6)
+        assert zones["fields"] == [{"name": "need", "values": ["high", "low"]}]
+        assert person.ok("GET", study["report"]).startswith(b"<!doctype html>")
+        again = person.study("heat", scene_id=heat["id"], inventory_id=zones["id"])
+        assert again["figures"][0]["value"] == person.ok("GET", f"/studies/{study['id']}")["figures"][0]["value"]
+
+
+def test_format_1_opens_whole(cli, tmp_path):
+    with restored(cli, tmp_path, 1) as person:
         (drawn, scene), (model,) = (person.ok("GET", f"/{table}")["items"] for table in ("scenes", "models"))
         stored_map, labels = scene["layers"]
         assert (scene["name"], scene["date"], scene["placement"]["east_m"]) == ("Simulated halves", "2024-05-06", 100)

@@ -2072,8 +2072,6 @@ export interface components {
             area_ha: number;
             /** Mean Likelihood */
             mean_likelihood: number;
-            /** Max Likelihood */
-            max_likelihood: number;
             point: number[];
             bounds: number[];
             /** Polygons */

@@ -60,7 +60,9 @@ function figuresOf({ presence, unit, ...all }: Accuracy): Figure[] {
         ["Balanced score", all.mean_f1, "counts every class alike (mean F1)"],
         ["Coverage", all.coverage, `of the tested ${unit} were given a class`],
       ];
-  return shares.map(([label, share, help]) => ({ label, value: percent(share), help }));
+  return shares
+    .filter(([, share]) => share !== null)
+    .map(([label, share, help]) => ({ label, value: percent(share), help }));
 }
 
 function ClassTable({ model: { classes, accuracy } }: { model: Model }) {

@@ -51,7 +51,7 @@ export function StackDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
         A stack joins images of one place, so that a model can look at them together. The first gives the pixels of its
         maps, and the others are moved to match it. The stack keeps its own copy of them.
       </p>
-      <ol className="rows" aria-label="Images in the stack">
+      <ol className="rows members" aria-label="Images in the stack">
         {order.map((scene, index) => (
           <li key={scene.id}>
             <Thumbnail entry={scene} />

@@ -20,8 +20,8 @@ export const VIEW_MEANINGS: Record<string, string> = {
 export const needsOf = ({ sensors, bands }: Model) => (sensors.length ? sensors : channels(bands)).join(", ");
 
 /** What a scene holds, in a few words. */
-export function contentOf({ kind, sensors, bands, polarisations }: Scene): string {
+export function contentOf({ kind, sensors, bands, radar_band, polarisations }: Scene): string {
   if (kind === "stack") return sensors.map(({ title }) => title).join(", ");
-  if (kind === "sar") return polarisations.filter(Boolean).join(", ");
+  if (kind === "sar") return [radar_band && `${radar_band} band`, ...polarisations].filter(Boolean).join(", ");
   return kind === "temperature" ? "" : count(bands.length, "band");
 }

@@ -140,7 +140,6 @@ class Lead(Shown):
     rank: int
     area_ha: float
     mean_likelihood: float
-    max_likelihood: float
     point: tuple[float, float]
     bounds: tuple[float, float, float, float]
     polygons: list[list[Ring]]

@@ -29,13 +29,12 @@ def add(desk: Desk, draft: StackDraft) -> Job:
 
 def publish(desk: Desk, done: Finished) -> Record:
     members = [desk.own(Scene, member["scene"]["id"]) for member in done.order["members"]]
-    first = members[0]
     scene = Scene(
         owner_id=desk.user.id,
         kind="stack",
         name=done.order["name"],
-        area_code=first.area_code,
-        date=first.date,
+        area_code=members[0].area_code,
+        date=next((member.date for member in members if member.date), None),
         radar_band=next((member.radar_band for member in members if member.radar_band), None),
         simulated=any(member.simulated for member in members),
         folder=done.folder,

@@ -21,7 +21,7 @@ const COLUMNS = {
   Date: (scene: Scene) => <span className="number">{day(scene.date)}</span>,
   Sensor: (scene: Scene) => (
     <>
-      <p>{facts(KINDS[scene.kind], scene.kind === "sar" && scene.radar_band && `${scene.radar_band} band`)}</p>
+      <p>{KINDS[scene.kind]}</p>
       <p className="aside">{contentOf(scene)}</p>
     </>
   ),

@@ -37,7 +37,7 @@ function Ranked({ study }: { study: StudyFindings }) {
       <Notice tone="warning">{study.caution}</Notice>
       <Shapes shapes={shapes} z={3} />
       <ol className="leads">
-        {leads.map(({ rank, area_ha, max_likelihood, bounds, point: [lon = 0, lat = 0] }) => (
+        {leads.map(({ rank, area_ha, mean_likelihood, bounds, point: [lon = 0, lat = 0] }) => (
           <li key={rank}>
             <button
               type="button"
@@ -50,7 +50,7 @@ function Ranked({ study }: { study: StudyFindings }) {
             >
               <strong>{rank}</strong>
               <span>
-                {hectares(area_ha)} ha, likelihood up to {percent(max_likelihood, 0)}
+                {hectares(area_ha)} ha, mean likelihood {percent(mean_likelihood, 0)}
                 <small>{position(lon, lat)}</small>
               </span>
             </button>

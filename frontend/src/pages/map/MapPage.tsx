@@ -51,10 +51,12 @@ function Explorer() {
   const sites = useMemo(() => stack(found.sites, site, time), [found.sites, site, time]);
 
   const pickedFor = (id: string) => picked[id] ?? chosen.layerId;
-  const drawn = sites
-    .slice(0, DRAWN)
-    .map((each) => ({ site: each, entries: views.drawn(entriesOf(each, style, pickedFor(each.head.id))) }));
   const layer = site && shownLayer(site, pickedFor(site.head.id));
+  // Another scene would show through its clouds and its faded ramp, in colours that its key does not explain.
+  const alone = sites[0] === site && (layer?.likelihood || (site?.scene && site.scene.kind !== "sar"));
+  const drawn = sites
+    .slice(0, alone ? 1 : DRAWN)
+    .map((each) => ({ site: each, entries: views.drawn(entriesOf(each, style, pickedFor(each.head.id))) }));
   const topLayer = drawn[0]?.entries.find(isLayer);
   const sides = sidesOf(sites.slice(0, 30)).map((side) => ({ ...side, entries: views.drawn(side.entries) }));
   const unplaced = site && !site.head.tiles;

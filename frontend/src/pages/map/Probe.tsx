@@ -83,11 +83,12 @@ function Echo({ scene, place }: { scene: Scene; place: Place }) {
       {({ values }) => (
         <div>
           {[...new Set(values.map(({ sensor }) => sensor))].map((sensor) => (
-            <Readings key={sensor} values={values.filter((each) => each.sensor === sensor)} />
+            <Readings
+              key={sensor}
+              calibrated={scene.calibrated}
+              values={values.filter((each) => each.sensor === sensor)}
+            />
           ))}
-          {values.some(({ db }) => db !== null) && (
-            <small>{scene.calibrated ? MEANINGS.decibels : MEANINGS.uncalibrated}</small>
-          )}
           {!values.length && <p>The image has no value here{scene.kind !== "sar" && ", perhaps for cloud"}.</p>}
         </div>
       )}
@@ -104,7 +105,7 @@ function reading({ db, grey, reflectance, celsius, value }: BandValue): [string,
 }
 
 /** Of one sensor. The many bands of an optical image are folded away in a stack. */
-function Readings({ values }: { values: BandValue[] }) {
+function Readings({ values, calibrated }: { values: BandValue[]; calibrated: boolean }) {
   const [first] = values as [BandValue];
   const optical = first.reflectance !== null || first.value !== null;
   const names = first.celsius === null ? channels(values.map(({ band }) => band)) : [];
@@ -114,7 +115,14 @@ function Readings({ values }: { values: BandValue[] }) {
       <strong>{reading(each)[1]}</strong>
     </p>
   ));
-  if (!optical) return rows;
+  if (!optical) {
+    return (
+      <>
+        {rows}
+        {first.db !== null && <small>{calibrated ? MEANINGS.decibels : MEANINGS.uncalibrated}</small>}
+      </>
+    );
+  }
   return (
     <details open={!first.sensor}>
       <summary>{facts(first.sensor, reading(first)[0])}</summary>

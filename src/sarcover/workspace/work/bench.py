@@ -92,7 +92,8 @@ class Bench:
             path = PurePosixPath(entry["file"])
             names |= {path.name: entry["name"], path.stem: PurePosixPath(entry["name"]).stem}
         root = re.escape(str(self.root))
-        text = re.sub(rf"(/vsizip/\{{)?{root}([/\\](uploads|store|scratch))([/\\]\w+(?=[/\\]))*[/\\]", "", str(message))
+        text = re.sub(rf" in {root}([/\\]\w+)+(?=[:,]|\.? )", "", str(message))
+        text = re.sub(rf"(/vsizip/\{{)?{root}([/\\](uploads|store|scratch))([/\\]\w+(?=[/\\]))*[/\\]", "", text)
         text = wording.plain(text.replace(str(self.root), ""), in_form="answers" in self.order)
         pattern = "|".join(rf"\b{re.escape(name)}\b\}}?" for name in names)
         return re.sub(pattern, lambda match: names[match[0].rstrip("}")], text) if names else text

@@ -14,9 +14,8 @@ from sarcover.preparation.siting import choose_site
 from sarcover.preparation.source import open_source
 from sarcover.rasters.optical import Optical
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.stack import Stack
 from sarcover.sensors import metadata
-from sarcover.sensors.image import SceneOptions, read_scene
+from sarcover.sensors.image import SceneOptions, read_radar, read_scene
 from sarcover.sensors.optical.reading import is_optical, read_optical
 from sarcover.sensors.products.finding import SUPPORTED, find_product
 from sarcover.tasks import prepare
@@ -73,11 +72,7 @@ class Image:
         if (file := given.file) is None:
             if package := open_package(given.image):
                 screening.optical_package(package)
-            if (
-                given.image.suffix == ".he5"
-                or is_optical(given.image)
-                or (package and package.ending(".tif", ".tiff") and kind)
-            ):
+            if given.image.suffix == ".he5" or is_optical(given.image):
                 return True
             raise InputError(
                 f"{self.path.name} holds no product that can be read. Expected {SUPPORTED}, or PlanetScope, PRISMA or "
@@ -120,8 +115,7 @@ class Image:
         screening.image(file.grid, len(file.bands), self.path.name, limits.BANDS)
         asked = {key: bench.ask(key) for key in ("units", "nodata", "bands", "looks")}
         asked["bands"].found = ", ".join(band.name or str(number) for number, band in enumerate(file.bands, 1))
-        if isinstance(scene := read_scene(file, **options), Stack):
-            raise InputError(f"{self.path.name} says that it is optical. If it is radar, answer --units too.")
+        scene = read_radar(file, SceneOptions(**options))
         scene.require_pixels()
         asked["units"].found = QUESTIONS["units"].choices[scene.units]
         asked["looks"].found = f"{scene.bands[0].looks:.2g}"

@@ -69,8 +69,8 @@ def _reduced(raster: Raster, part: Window) -> np.ndarray:
 
 
 def _optical_picture(image: Optical, part: Window) -> str:
-    values = _reduced(image.selected(showing.ways(image)[0].bands), part)
-    spans, ramp = showing.scale(values)
+    way = showing.ways(image)[0]
+    spans, ramp = showing.scale(way, values := _reduced(image.selected(way.bands), part))
     return png_address(colours.painter(ramp)(colours.shades(values, spans)))
 
 

@@ -50,10 +50,12 @@ def ways(image: Optical) -> list[Way]:
     return known or [Way("bands", "Three of its bands", spread)]
 
 
-def scale(sample: np.ndarray) -> tuple[np.ndarray, Ramp | None]:
-    """The spans for three colours, or for one band of kelvin with its ramp."""
-    ramp = colours.heat_ramp(sample) if len(sample) == 1 else None
-    return colours.ramp_spans(ramp) if ramp else colours.colour_spans(sample), ramp
+def scale(way: Way, sample: np.ndarray) -> tuple[np.ndarray, Ramp | None]:
+    """The spans of its bands, and a temperature's ramp. True colours keep their hues, so they share one gain."""
+    if way.key == "temperature":
+        return colours.ramp_spans(ramp := colours.heat_ramp(sample)), ramp
+    low, high = colours.colour_spans(sample)
+    return np.array([low, low + (high - low).max() if way.key == "true" else high]), None
 
 
 def store(sensor: Sensor, path: Path, tags: Record | None = None) -> None:
@@ -87,7 +89,7 @@ def draw_optical(path: Path, grid: Grid | None = None) -> list[Record]:
     views = []
     for way in ways(image):
         raster: Raster = image.selected(way.bands)
-        spans, ramp = scale(sample := raster.reduced(SAMPLE_PX))
+        spans, ramp = scale(way, sample := raster.reduced(SAMPLE_PX))
         if not np.isfinite(sample).any():
             raise InputError(
                 "The image has no clear pixel: all of it is cloud or missing. Check its mask, or take another date."

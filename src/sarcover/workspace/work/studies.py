@@ -39,7 +39,6 @@ def find_leads(bench: Bench) -> Record:
             rank=lead["rank"],
             area_ha=lead["area_ha"],
             mean_likelihood=lead["mean"],
-            max_likelihood=lead["max"],
             point=(lead["longitude"], lead["latitude"]),
             bounds=shape.bounds,
             polygons=rings_of(shapely.transform(shape, lambda points: points.round(7))),
@@ -79,7 +78,7 @@ def study_vulnerability(bench: Bench) -> Record:
         headline = f"The likelihood is {side} in areas of high vulnerability than in those of low."
         if low > 0.5 and own["predictors"]["area_ha"]["ci95"][0] > 0.5 and own["gain_over_area_ci95"][0] <= 0:
             headline += " They are also larger, which could account for it."
-        meaning = f"0.5 is chance and 1 is perfect (AUROC, 95% interval {interval_text(own['auroc_ci95'], 2)})"
+        meaning = "AUROC: 0.5 is chance and 1 is perfect" + _interval(own["auroc_ci95"])
         figures = [Figure(label="Telling high from low", value=f"{own['auroc']:.2f}", help=meaning)]
         figures += [
             Figure(
@@ -127,7 +126,7 @@ def study_heat(bench: Bench) -> Record:
     if not ends or ends[0] <= 0 <= ends[1]:
         headline += " That could be chance." if ends else " They are too few, or too close, to rule out chance."
     figures = [
-        Figure(label="Difference", value=f"{difference:+.2f} °C", help=f"95% interval {interval_text(ends, 2)}"),
+        Figure(label="Difference", value=f"{difference:+.2f} °C", help="on average" + _interval(ends)),
         Figure(
             label="Warmer",
             value=f"{own['warmer']:,} of {own['pairs']:,}",
@@ -136,7 +135,7 @@ def study_heat(bench: Bench) -> Record:
         Figure(
             label="Effect size",
             value=figure(own["effect_size"], 2),
-            help=f"0.2 is small and 0.8 is large (95% interval {interval_text(own['effect_size_ci95'], 2)})",
+            help="0.2 is small and 0.8 is large" + _interval(own["effect_size_ci95"]),
         ),
         Figure(
             label="Not tested",
@@ -174,6 +173,10 @@ def _run(bench: Bench, study: Callable[..., Any], **options: Any) -> Any:
 
 def _kept(headline: str, findings: Findings, simulated: bool) -> Record:
     return {"headline": "Simulated data. " * simulated + headline, "findings": findings.model_dump(mode="json")}
+
+
+def _interval(ends: Sequence[float] | None) -> str:
+    return f" (95% interval {interval_text(ends, 2)})" if ends else ""
 
 
 def _share(value: float) -> str:

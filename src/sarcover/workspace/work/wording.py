@@ -18,6 +18,7 @@ _REWRITES = [
     (r"--dem-gaps sea|--no-denoise|--presence(?=\.)", lambda match: f"an answer to {match[0].split()[0]}"),
     (r"(--(?:unlabelled|nodata|legend)) none", r"\1 as “none”"),
     (r"--preset ([a-z-]+)", lambda match: f"the method “{title_of(match[1])}”"),
+    (r"\b([Tt]he) preset ([a-z-]+)", lambda match: f"{match[1]} method “{title_of(match[2])}”"),
     (r", or give --set block_px=\S+?(?=,)", ""),
     (r"Name its code page with --encoding, such as [^.]*", "Choose the --encoding, or save it as UTF-8"),
     (r"Its fields: none\. Choose one with --field, or use", "It has no fields. Give"),
@@ -28,6 +29,9 @@ _REWRITES = [
             "image, or train a model without one."
         ),
     ),
+    (r"Put its (product's|_udm2 file) there", "Add it under “Files that go with it”"),
+    (r"a narrower --ring", "narrower surroundings"),
+    (r"Raise --threshold \([^)]*\) or --min-area \([^)]*\)", "Raise the threshold"),
     (r"Give a smaller --patch", "Choose smaller patches"),
     (r" A scale tag overrides that \(gdal_edit -scale\)\.", ""),
     (r"Raise --max-minutes", "Give it more minutes"),
