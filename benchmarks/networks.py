@@ -5,10 +5,12 @@ the plain loop on a GPU where there is one, and otherwise on the CPU.
 """
 
 import argparse
+import contextlib
 import json
 import secrets
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -216,44 +218,70 @@ def memory(folder, seed):
     ]
 
 
-def training(folder, seed):
-    """Tiles per second of the study's network, once warm. Ours come from a scene, and the plain loop's lie ready."""
-    on_gpu = torch.cuda.is_available()
-    batch, steps, device = (32, 400, "cuda") if on_gpu else (2, 12, "cpu")
-    city, times = sc.simulate_city(folder, size=1024, seed=seed), []
-    model = sc.Model.preset(
-        "unet-paper",
-        weights="none",
-        batch=batch,
-        epochs=100 if on_gpu else 1,
-        epoch_steps=steps // 4 if on_gpu else steps,
-    )
-    with sc.running(
-        progress=lambda progress: progress.step.startswith("Training") and times.append(time.perf_counter())
-    ):
-        model.fit(city.fine, sc.read_labels(city.labels, city.fine, legend="urban-atlas-7"))
-    ours = batch * (steps // 2) / (times[-1] - times[-1 - steps // 2])
+def warm_rate(times, batch):
+    """Tiles per second over the second half of the steps."""
+    half = len(times) // 2
+    return batch * half / (times[-1] - times[-1 - half])
+
+
+def our_training(examples, steps, **settings):
+    """The time at which fitting began, and at which each of its first steps ended."""
+    times, enough = [time.perf_counter()], threading.Event()
+
+    def watch(progress):
+        if progress.step.startswith("Training"):
+            times.append(time.perf_counter())
+            if len(times) > steps:
+                enough.set()
+
+    with sc.running(progress=watch, cancel=enough), contextlib.suppress(sc.CancelledError):
+        sc.Model.preset("unet-paper", weights="none", **settings).fit(*examples)
+    return times
+
+
+def plain_training(steps, batch, device):
+    """Float32, with cuDNN free to choose its kernels as it is for ours, and one batch that lies ready in memory."""
     network = smp.Unet("tu-resnest26d", encoder_weights=None, in_channels=1, classes=7).to(device)
     optimiser, times = torch.optim.Adam(network.parameters(), 1e-3), []
     inputs, labels = torch.randn(batch, 1, 256, 256), torch.randint(7, (batch, 256, 256))
     torch.set_num_threads(sc.engine.current().workers)
-    for _ in range(steps):
-        loss = torch.nn.functional.cross_entropy(network(inputs.to(device)), labels.to(device))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        loss.item()
-        times.append(time.perf_counter())
-    plain = batch * (steps // 2) / (times[-1] - times[-1 - steps // 2])
-    return [
-        [
-            f"Training on the {device}, tiles/s",
-            f"{ours:.1f}",
-            f"plain {plain:.1f}",
-            f"{ours / plain:.2f}",
-            verdict(ours / plain, 2, 3) if on_gpu else "no GPU",
-        ]
-    ]
+    with torch.backends.cudnn.flags(enabled=True, benchmark=True):
+        for _ in range(steps):
+            loss = torch.nn.functional.cross_entropy(network(inputs.to(device)), labels.to(device))
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            loss.item()
+            times.append(time.perf_counter())
+    return times
+
+
+def training(folder, seed):
+    """Tiles per second of the study's network, once warm. Ours come from a scene, and the plain loop's lie ready.
+
+    On a GPU, a schedule of 1,000 steps is too short to be compiled, and one of 100,000 is not.
+    """
+    on_gpu = torch.cuda.is_available()
+    batch, steps, device = (32, 400, "cuda") if on_gpu else (2, 12, "cpu")
+    city, rows = sc.simulate_city(folder, size=1024, seed=seed), []
+    examples = city.fine, sc.read_labels(city.labels, city.fine, legend="urban-atlas-7")
+    runs = {
+        length: our_training(examples, steps, batch=batch, epoch_steps=length // 100)
+        for length in ((1_000, 100_000) if on_gpu else (1_000,))
+    }
+    plain = warm_rate(plain_training(steps // 2 if on_gpu else steps, batch, device), batch)
+    for length, times in runs.items():
+        ours = warm_rate(times, batch)
+        rows.append(
+            [
+                f"Training of {length:,} steps on the {device}, tiles/s ({times[3] - times[0]:.0f} s to start)",
+                f"{ours:.1f}",
+                f"plain {plain:.1f}",
+                f"{ours / plain:.2f}",
+                verdict(ours / plain, 2, 3) if on_gpu else "no GPU",
+            ]
+        )
+    return rows
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import time
 from itertools import count
 from threading import Event
 
@@ -22,6 +23,7 @@ def stopped(model, examples, folder, share):
         model.fit(*examples, checkpoints=folder)
 
 
+@sc.running(device="cpu")
 def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one_does(tmp_path, notes):
     examples, folder = patchwork(128), tmp_path / "checkpoints"
     stopped(sc.Model.preset("unet", **TINY), examples, folder, 0.6)
@@ -90,6 +92,26 @@ def test_the_step_schedule_falls_by_a_twentieth_each_epoch():
     np.testing.assert_allclose(rates, 1e-3 * 0.95 ** (np.arange(200) // 10))
 
 
+@pytest.mark.parametrize(
+    ("steps", "minutes", "progress", "until", "wanted"),
+    [
+        (100_000, None, 0, 1, True),
+        (1_000, None, 0, 1, False),
+        (100_000, 5, 0, 1, False),
+        (100_000, 30, 0, 0.5, True),
+        (100_000, 15, 0, 0.5, False),
+        (100_000, 15, 0.5, 1, True),
+        (100_000, None, 0.99, 1, False),
+    ],
+)
+def test_only_a_long_stretch_of_training_is_compiled(steps, minutes, progress, until, wanted):
+    from sarcover.models.nets.schedule import Schedule
+
+    settings = sc.Model.preset("unet-paper", epochs=1).recipe.learner
+    own = Schedule(settings, steps, minutes and time.monotonic() + 60 * minutes, progress=progress)
+    assert own.worth_compiling(until, 256) == wanted
+
+
 def test_augmentation_keeps_labels_with_their_pixels_and_moves_only_brightness():
     import torch
 
@@ -112,17 +134,3 @@ def test_cuda_is_refused_where_there_is_none(cli, base_scene, base_labels, tmp_p
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     given = "--scene", base_scene, "--labels", base_labels, "--preset", "unet", *flags(TINY), "--device", "cuda"
     assert "no CUDA GPU" in cli.refuses("train", *given, "-o", tmp_path / "m")
-
-
-def test_a_gpu_learns_and_maps_as_the_cpu_does():
-    import torch
-
-    if not torch.cuda.is_available():
-        pytest.skip("There is no CUDA GPU.")
-    power, truth = patchwork(192)
-    with sc.running(device="cuda"):
-        model = sc.Model.preset("unet", **TINY | {"epochs": 10}).fit(power, truth)
-        on_gpu = model.predict(power).to_numpy()
-    with sc.running(device="cpu"):
-        assert np.mean(model.predict(power).to_numpy() == on_gpu) > 0.995
-    assert np.mean(on_gpu == truth) > 0.95

@@ -22,14 +22,14 @@ from sarcover.models.lessons import Lessons, balanced_accuracy
 from sarcover.models.nets import hardware
 from sarcover.models.nets.augmentation import Augmentation
 from sarcover.models.nets.checkpoint import Checkpoint, Tensors
+from sarcover.models.nets.replay import Replay
 from sarcover.models.nets.schedule import Schedule
 from sarcover.models.network import Network
 from sarcover.rasters.classmap import NO_CLASS
 
 Batch = tuple[torch.Tensor, torch.Tensor]
-# On a GPU, compiling takes a minute or two, so it pays only past this many pixels, and with time to spare.
-COMPILE_PIXELS, COMPILE_S = 1e10, 600
-AHEAD = 4
+# For a GPU: the batches that are cut ahead, and the steps that wait in its queue.
+AHEAD, QUEUED = 4, 2
 SETTLING_STEPS = 100
 IMPORTANCE_PIXELS = 2**17
 
@@ -61,7 +61,9 @@ class Trainer:
         self.optimiser = torch.optim.AdamW(groups, settings.rate, fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
         self._norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
-        self._compiled = False
+        self._norm_mode: tuple[bool | None, float] = None, 0
+        self._compiled, self._replay = False, Replay()
+        self._sent: deque[torch.cuda.Event] = deque()
         self.loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] = self._loss
 
     def run(self, allowance: Allowance, ground: int) -> dict[str, Any]:
@@ -70,13 +72,6 @@ class Trainer:
         schedule = Schedule(self.settings, steps, allowance.deadline())
         checkpoint = Checkpoint(allowance.checkpoint(self._fingerprint(ground, allowance.minutes)))
         kept, started = self._resume(checkpoint, schedule), time.monotonic()
-        pixels = schedule.steps * self.settings.batch_size * self.lessons.size_px**2
-        if (
-            self.device.type == "cuda"
-            and pixels > COMPILE_PIXELS
-            and (schedule.deadline or np.inf) > started + COMPILE_S
-        ):
-            self._compile()
         losses: list[torch.Tensor] = []
         for done, (inputs, labels) in enumerate(self.batches(schedule.step)):
             if schedule.finished:
@@ -110,12 +105,6 @@ class Trainer:
             )
         return round(loss, 5)
 
-    def _compile(self) -> None:
-        """Fuse the network's kernels and replay them as a CUDA graph. Where no compiler works, it runs as it is."""
-        self._compiled = True
-        torch._dynamo.config.suppress_errors = True
-        self.loss = torch.compile(self._loss, mode="reduce-overhead", dynamic=False)
-
     def batches(self, first: int) -> Iterator[Batch]:
         """Without end. For a GPU they are cut ahead, in threads. A CPU has no core to spare for that."""
 
@@ -134,17 +123,29 @@ class Trainer:
                 yield coming.popleft().result()
 
     def step(self, inputs: torch.Tensor, labels: torch.Tensor, step: int, rate: float) -> torch.Tensor:
-        """One update. It waits for nothing on a GPU."""
+        """One update. A GPU may still be at work on it when this returns."""
         random = np.random.default_rng([self.seed, step, 1])
         inputs, labels = self.augmentation(*self._placed(inputs, labels), random)
         for group in self.optimiser.param_groups:
             group["lr"] = rate
-        loss = self.loss(_channels_first(inputs), labels)
-        self.optimiser.zero_grad()
-        self.scaler.scale(loss).backward()
+        gradients = self._replayed if self.device.type == "cuda" else self._gradients
+        loss = gradients(_channels_first(inputs), labels)
         self.scaler.step(self.optimiser)
         self.scaler.update()
-        return loss.detach().clone()
+        return loss.clone()
+
+    def _gradients(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        self.optimiser.zero_grad()
+        loss = self.loss(inputs, labels)
+        self.scaler.scale(loss).backward()
+        return loss.detach()
+
+    def _replayed(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        """Few steps wait in the GPU's queue, so that the clock, and a cancellation, keep pace with the work."""
+        self._sent.append(torch.cuda.current_stream().record_event())
+        if len(self._sent) > QUEUED:
+            self._sent.popleft().synchronize()
+        return self._replay(self._gradients, inputs, labels)
 
     def check(self) -> tuple[float | None, float | None]:
         """The loss and the accuracy on the held-out ground. For blocks, the accuracy is balanced over the classes."""
@@ -171,9 +172,21 @@ class Trainer:
     def _freeze_norms(self, schedule: Schedule) -> None:
         """The statistics to keep are averaged over more batches first. Early on, the weights move too fast for that."""
         early, share = schedule.step < SETTLING_STEPS, self.settings.frozen_norms
-        for norm in self._norms:
-            norm.training = early or schedule.progress < 1 - share
-            norm.momentum = 0.1 if early and not self._compiled else 0.03
+        learning = early or schedule.progress < 1 - share
+        if self.device.type == "cuda" and learning != self._norm_mode[0]:
+            self._compile(schedule.worth_compiling(1 - share if learning else 1, self.lessons.size_px))
+        mode = learning, 0.1 if early and not self._compiled else 0.03
+        if mode != self._norm_mode:
+            self._norm_mode, self._replay = mode, Replay()
+            for norm in self._norms:
+                norm.training, norm.momentum = mode
+
+    def _compile(self, wanted: bool) -> None:
+        """Fuse the kernels, anew when the norms freeze. Where no compiler works, the network runs as it is."""
+        self._compiled, self.loss = wanted, self._loss
+        if wanted:
+            torch._dynamo.config.suppress_errors = True
+            self.loss = torch.compile(self._loss, dynamic=False)
 
     def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         total, weight = self._cross_entropy(self._logits(inputs), labels)

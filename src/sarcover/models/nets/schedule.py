@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from math import cos, pi
+from math import cos, inf, pi
 from typing import Any
 
 from sarcover.models.network import Network
@@ -15,6 +15,8 @@ WARMING, STEP_DECAY = 0.04, 0.95
 SLACK, SLACK_SHARE = 0.01, 0.25
 # With no gain for so long, the rate is brought down within this share of the schedule, and training ends.
 COOLING = 0.15
+# On a GPU, compiling takes a minute or two, so it pays only past this many pixels, and with time to spare.
+COMPILE_PIXELS, COMPILE_S = 1e10, 600
 
 
 @dataclass
@@ -66,6 +68,13 @@ class Schedule:
         cooling = 1 if self.stalled is None else (self.end - self.progress) / (self.end - self.stalled)
         warming = min(1, (self.progress + 1 / self.steps) / WARMING)
         return self.settings.rate * warming * cooling * (1 + cos(pi * self.progress)) / 2
+
+    def worth_compiling(self, until: float, side_px: int) -> bool:
+        """Whether the steps from now `until` that progress would repay it."""
+        share = min(until, self.end) - self.progress
+        left_s = inf if self.deadline is None else self.deadline - time.monotonic()
+        pixels = share * self.steps * self.settings.batch_size * side_px**2
+        return pixels > COMPILE_PIXELS and left_s * share > COMPILE_S * (1 - self.progress)
 
     def advance(self) -> None:
         self.step += 1
