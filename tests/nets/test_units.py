@@ -140,3 +140,19 @@ def test_without_the_extra_the_install_command_is_named(cli, monkeypatch, base_s
     )
     assert "pip install '.[deep]'" in message
     assert not list(tmp_path.iterdir())
+
+
+def test_a_decoder_that_is_folded_for_training_has_the_same_gradients(deep):
+    from copy import deepcopy
+
+    import torch
+
+    from sarcover.models.nets.definitions import unet
+    from sarcover.models.nets.streamlining import fold_for_training
+
+    plain, inputs = unet(2, 3, "test_resnet", 3, 8, 32).double(), torch.randn(2, 2, 32, 32).double()
+    fold_for_training(folded := deepcopy(plain))
+    for own in plain, folded:
+        own(inputs).square().sum().backward()
+    for own, other in zip(plain.parameters(), folded.parameters(), strict=True):
+        assert own.grad is other.grad is None or torch.allclose(own.grad, other.grad)

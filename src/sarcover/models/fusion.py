@@ -43,7 +43,7 @@ class Fusion(Encoded):
     cover: float = Field(0.1, gt=0, le=1)
     overlap: float = Field(0.5, ge=0, le=0.875)
     branches: tuple[tuple[Count, Count], ...] = ()
-    rate: float = Field(1e-3, gt=0, le=1)
+    rate: float = Field(2e-3, gt=0, le=1)
     held_out: float = Field(0.15, ge=0, le=0.25)
 
     @property
@@ -86,6 +86,7 @@ class Fusion(Encoded):
             steps * self.batch_size,
             (np.empty(0), checks.classes),
             whole=True,
+            groups=[count for count, _ in self.branches],
             classes=training.classes,
             presence=is_presence(legend),
             held=held,

@@ -80,6 +80,7 @@ class Lessons:
     """`corners` has rows of (scene, top, left), which a draw moves down and right, by up to its scene's `play_px`.
 
     `chances` weighs them. `checks` are the held-out crops, as inputs and labels. With `whole`, a crop has one label.
+    `groups` are the lengths of runs of features whose importance is measured together.
     """
 
     crops: Crops
@@ -90,6 +91,7 @@ class Lessons:
     crops_per_epoch: int
     checks: tuple[np.ndarray, np.ndarray]
     whole: bool = False
+    groups: Sequence[int] = ()
 
     def choose(self, count: int, random: np.random.Generator) -> np.ndarray:
         if self.chances is None:

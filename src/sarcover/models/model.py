@@ -202,11 +202,17 @@ class Model:
         return description | {
             **self._fitted.domain.describe(),
             "classes": self.legend.to_json()["classes"],
-            "importance": dict(
-                zip(self.feature_names, self._fitted.importance.astype(float).round(4).tolist(), strict=True)
-            ),
+            "importance": {name: round(share, 4) for name, share in self._importance().items()},
             **self._fitted.record,
         }
+
+    def _importance(self) -> dict[str, float]:
+        """Each feature's share or, for a fusion network, each sensor's."""
+        shares = dict(zip(self.feature_names, self.fitted.importance.tolist(), strict=True))
+        if not isinstance(self.recipe.learner, Fusion):
+            return shares
+        sensors = self.fitted.domain.names_by_sensor(self.recipe.features)
+        return {sensor: sum(shares[name] for name in names) for sensor, names in sensors.items()}
 
     def __repr__(self) -> str:
         state = (

@@ -1,7 +1,7 @@
 """What a patch classifier trains on: patches on and off the lattice, rare classes drawn often, and its threshold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,9 @@ from sarcover.units.patches import cover, lattice, mirror_gaps, patch_labels
 MOST_SHIFTS = 48
 # The share of draws that lie on the map's own lattice. The rest are shifted, which multiplies a few positives.
 LATTICE_SHARE = 0.25
+# Shifted patches are weighted to be as mixed as the lattice's, in bands of their class's share. Each band keeps this
+# much of its own weight, since the likelihood map meets them all.
+MIX_BANDS, OWN_WEIGHT = (0.3, 0.6, 0.9), 0.1
 # A class is drawn in proportion to this power of its share: 4% of the patches becomes 31% of the draws.
 BALANCE = 0.25
 # Held-out cells are this many patches a side, and leave at least this much of every class to train on.
@@ -28,11 +31,15 @@ BLUR = 0.5
 
 @dataclass(frozen=True)
 class Patches:
-    """`corners` are rows of (scene, top, left). `weights` say how much ground each stands for."""
+    """`corners` are rows of (scene, top, left). `weights` say how many of the map's patches each stands for.
+
+    `unlike` marks shifted patches whose mix of classes the lattice never has, as where labels are drawn by patches.
+    """
 
     corners: np.ndarray
     classes: np.ndarray
     weights: np.ndarray
+    unlike: np.ndarray
 
     @classmethod
     def of(cls, labels: Sequence[ClassMap], size_px: int, least_cover: float | None, most: int, seed: int) -> "Patches":
@@ -55,13 +62,21 @@ class Patches:
                 for part in engine.run(partial(count, scene), lattice(layer.grid.window, size_px), "Laying patches")
             ]
         )
-        on_lattice = ~(found[:, 1:3] % size_px).any(axis=1)
-        weights = np.where(on_lattice, LATTICE_SHARE, (1 - LATTICE_SHARE) / shifts)
-        every = cls(found[:, :3].astype(int), patch_labels(found[:, 3:], least_cover), weights)
-        return every[every.classes != NO_CLASS]
+        labelled = patch_labels(found[:, 3:], least_cover)
+        found, labelled = found[labelled != NO_CLASS], labelled[labelled != NO_CLASS]
+        shares = found[np.arange(len(found)), 3 + labelled] / found[:, 3:].sum(axis=1)
+        bands, on_lattice = (
+            labelled * (len(MIX_BANDS) + 1) + np.digitize(shares, MIX_BANDS),
+            ~(found[:, 1:3] % size_px).any(axis=1),
+        )
+        laid, shifted = (np.bincount(bands, side)[bands] for side in (on_lattice, ~on_lattice))
+        weights = np.where(
+            on_lattice, LATTICE_SHARE, (1 - LATTICE_SHARE) * (laid / np.maximum(shifted, 1) + OWN_WEIGHT / shifts)
+        )
+        return cls(found[:, :3].astype(int), labelled, weights, laid == 0)
 
     def __getitem__(self, chosen: Any) -> "Patches":
-        return Patches(self.corners[chosen], self.classes[chosen], self.weights[chosen])
+        return Patches(self.corners[chosen], self.classes[chosen], self.weights[chosen], self.unlike[chosen])
 
     @property
     def amounts(self) -> np.ndarray:
@@ -77,7 +92,7 @@ class Patches:
             return self
         draws = np.random.default_rng(seed).choice(len(self.classes), count, p=(chances := self.chances(0)))
         chosen, times = np.unique(draws, return_counts=True)
-        return Patches(self.corners[chosen], self.classes[chosen], times * (self.weights / chances)[chosen] / count)
+        return replace(self[chosen], weights=times * (self.weights / chances)[chosen] / count)
 
     def divided(self, share: float, size_px: int, seed: int) -> tuple["Patches", "Patches"]:
         """Those to train on, and those in cells that none of them touches, which hold about `share` of each class."""
@@ -126,9 +141,9 @@ class PatchLessons(Lessons):
         """Choose the threshold on the held-out cells, and move it to a score of 0.5."""
         if not self.presence:
             return None, {}
-        if len(np.unique(self.held.classes)) < 2:
+        held = self.held[~self.held.unlike].some(THRESHOLD_PATCHES, 0)
+        if len(np.unique(held.classes)) < 2:
             return None, {"threshold": 0.5, "threshold_chosen": False}
-        held = self.held.some(THRESHOLD_PATCHES, 0)
         odds = np.concatenate(
             [np.diff(logits(self.cut(part)))[:, 0] for part in np.array_split(held.corners, 8) if len(part)]
         )

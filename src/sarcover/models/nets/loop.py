@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import time
+import warnings
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -20,10 +21,12 @@ from sarcover.core.notes import note
 from sarcover.models.allowance import Allowance
 from sarcover.models.lessons import Lessons, balanced_accuracy
 from sarcover.models.nets import hardware
+from sarcover.models.nets.architectures import head_of
 from sarcover.models.nets.augmentation import Augmentation
 from sarcover.models.nets.checkpoint import Checkpoint, Tensors
 from sarcover.models.nets.replay import Replay
 from sarcover.models.nets.schedule import Schedule
+from sarcover.models.nets.streamlining import fold_for_training
 from sarcover.models.network import Network
 from sarcover.rasters.classmap import NO_CLASS
 
@@ -50,6 +53,8 @@ class Trainer:
         self.device = augmentation.device
         self.dtype = hardware.quick_type(self.device, settings.precision)
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self.device.type == "cuda":
+            fold_for_training(network)
         self.class_weights = torch.tensor(class_weights, dtype=torch.float32, device=self.device)
         groups = [
             {
@@ -159,15 +164,37 @@ class Trainer:
         return round(loss, 5), round(float(accuracy or 0), 5)
 
     def importance(self) -> np.ndarray:
-        """How much the loss on training crops grows when each feature is taken from another crop."""
+        """How much the loss on training crops grows when each feature is taken from another crop.
+
+        Features that the lessons group are taken together, and share what they earn.
+        """
         inputs, labels = self.lessons.draw(
             max(2, IMPORTANCE_PIXELS // self.lessons.size_px**2), np.random.default_rng(self.seed)
         )
-        if inputs.shape[-1] == 1:
-            return np.ones(1)
+        sizes = self.lessons.groups or [1] * inputs.shape[-1]
+        if len(sizes) == 1:
+            return np.ones(inputs.shape[-1])
         base, others = self._judge(inputs, labels)[0], np.roll(inputs, 1, 0)
-        losses = [self._judge(np.where(one, others, inputs), labels)[0] for one in np.eye(inputs.shape[-1], dtype=bool)]
-        return np.maximum(np.array(losses) - base, 0)
+        losses = [
+            self._judge(np.where(one, others, inputs), labels)[0]
+            for one in np.eye(len(sizes), dtype=bool).repeat(sizes, 1)
+        ]
+        return (np.maximum(np.array(losses) - base, 0) / sizes).repeat(sizes)
+
+    def conclude(self) -> dict[str, Any]:
+        """Let the lessons move the network's last layer, as to a threshold. Returns what they record of that."""
+
+        @torch.no_grad()
+        def logits(inputs: np.ndarray) -> np.ndarray:
+            return self._logits(_channels_first(torch.from_numpy(inputs).to(self.device).float())).cpu().numpy()
+
+        self.network.eval()
+        offsets, record = self.lessons.conclude(logits)
+        if offsets is not None:
+            self.network.get_parameter(head_of(self.network) + ".bias").data += torch.tensor(
+                offsets, device=self.device
+            )
+        return record
 
     def _freeze_norms(self, schedule: Schedule) -> None:
         """The statistics to keep are averaged over more batches first. Early on, the weights move too fast for that."""
@@ -186,6 +213,7 @@ class Trainer:
         self._compiled, self.loss = wanted, self._loss
         if wanted:
             torch._dynamo.config.suppress_errors = True
+            warnings.filterwarnings("ignore", r"\s*Online softmax")
             self.loss = torch.compile(self._loss, dynamic=False)
 
     def _loss(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

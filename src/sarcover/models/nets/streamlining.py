@@ -1,15 +1,13 @@
-"""Rewrites of a trained network that compute the same function with less work."""
+"""Rewrites of a network that compute the same function with less work."""
 
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import torch
 from torch import nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
-
-# Doubling each pixel and then applying three taps is a transposed convolution with these four sums of them.
-_TAPS = [[0, 0, 1], [0, 1, 1], [1, 1, 0], [1, 0, 0]]
 
 
 @torch.no_grad()
@@ -52,21 +50,42 @@ def _fold_upsampling(network: Any, probe: torch.Tensor) -> None:
             channels = block.conv2[0].out_channels
 
 
+def fold_for_training(network: Any) -> None:
+    """The decoder's blocks keep their own weights, and split them anew at each step."""
+
+    def forward(block: Any, coarse: torch.Tensor, height: int, width: int, skip_connection: Any = None) -> torch.Tensor:
+        if (height, width) != (2 * coarse.shape[2], 2 * coarse.shape[3]):
+            return type(block).forward(block, coarse, height, width, skip_connection)
+        first, *rest = block.conv1
+        result = _upsampled(coarse, skip_connection, *_split(first.weight, coarse.shape[1]), first.bias)
+        for layer in *rest, block.conv2:
+            result = layer(result)
+        return result
+
+    for block in network.decoder.blocks if hasattr(network, "decoder") else ():
+        block.forward = partial(forward, block)
+
+
 class _Upsampling(nn.Module):
-    """A decoder block that never makes the enlarged image, nor its join with the skip: 4 products in place of 9."""
+    """A decoder block with its weights split once and for all."""
 
     def __init__(self, block: Any, channels: int) -> None:
         super().__init__()
-        first, taps = block.conv1[0], torch.tensor(_TAPS, dtype=torch.float32)
-        self.coarse = nn.Buffer(torch.einsum("ya,oiab,xb->ioyx", taps, first.weight[:, :channels], taps))
-        self.skip, self.bias = nn.Buffer(first.weight[:, channels:].clone()), first.bias
-        self.rest = nn.Sequential(*list(block.conv1)[1:], block.conv2)
+        first, *rest = block.conv1
+        self.coarse, self.skip = (nn.Buffer(own.clone()) for own in _split(first.weight, channels))
+        self.bias, self.rest = first.bias, nn.Sequential(*rest, block.conv2)
 
-    def forward(
-        self, coarse: torch.Tensor, height: int, width: int, skip_connection: torch.Tensor | None = None
-    ) -> torch.Tensor:
-        result = functional.conv_transpose2d(coarse, self.coarse, self.bias, stride=2, padding=1)
-        if self.skip.shape[1]:
-            assert skip_connection is not None
-            result += functional.conv2d(skip_connection, self.skip, padding=1)
-        return self.rest(result)
+    def forward(self, coarse: torch.Tensor, height: int, width: int, skip_connection: Any = None) -> torch.Tensor:
+        return self.rest(_upsampled(coarse, skip_connection, self.coarse, self.skip, self.bias))
+
+
+def _split(weight: torch.Tensor, channels: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Doubling each pixel and then applying three taps is a transposed convolution with four sums of them."""
+    sums = functional.avg_pool2d(weight[:, :channels], 2, 1, 1, divisor_override=1)
+    return sums.flip(2, 3).transpose(0, 1), weight[:, channels:]
+
+
+def _upsampled(coarse: torch.Tensor, skip: Any, own: torch.Tensor, skips: torch.Tensor, bias: Any) -> torch.Tensor:
+    """It never makes the enlarged image, nor its join with the skip: 4 products in place of 9."""
+    result = functional.conv_transpose2d(coarse, own, bias, stride=2, padding=1)
+    return result.add_(functional.conv2d(skip, skips, padding=1)) if skips.shape[1] else result

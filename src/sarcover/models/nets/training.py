@@ -1,7 +1,6 @@
 """From a course to a trained network."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sarcover.models.allowance import Allowance
 from sarcover.models.fusion import Fusion
 from sarcover.models.lessons import Lessons
 from sarcover.models.nets import hardware, pretrained
-from sarcover.models.nets.architectures import build, head_of
+from sarcover.models.nets.architectures import build
 from sarcover.models.nets.augmentation import Augmentation
 from sarcover.models.nets.loop import Trainer
 from sarcover.models.network import Encoded, Network, Trained
@@ -67,20 +66,12 @@ def train(
         own = trainer(*arguments)
         record = own.run(allowance, ground)
         importance = own.importance()
-        offsets, conclusion = own.lessons.conclude(partial(_logits, own))
-        if offsets is not None:
-            own.network.get_parameter(head_of(own.network) + ".bias").data += torch.tensor(offsets, device=own.device)
+        record |= own.conclude()
     return (
         {name: tensor.cpu().contiguous().numpy() for name, tensor in own.network.state_dict().items()},
         importance,
-        record | conclusion,
+        record,
     )
-
-
-@torch.no_grad()
-def _logits(own: Trainer, inputs: np.ndarray) -> np.ndarray:
-    own.network.eval()
-    return own._logits(torch.from_numpy(inputs).to(own.device).float().nan_to_num().permute(0, 3, 1, 2)).cpu().numpy()
 
 
 def _initial(settings: Network, features: int, classes: int, earlier: Earlier | None) -> torch.nn.Module:
