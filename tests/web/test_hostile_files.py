@@ -286,7 +286,7 @@ def sparse(path, height, width, count=1):
 def test_an_image_past_a_limit(owner, server, tmp_path, base_scene):
     assert "50,001 x 50,000 pixels" in refusal(owner, server, image=sparse(tmp_path / "a.tif", 50_001, 50_000))
     assert "a side" in refusal(owner, server, image=base_scene, labels=sparse(tmp_path / "a.tif", 1, 10**6))
-    assert "65 bands" in refusal(owner, server, image=sparse(tmp_path / "a.tif", 8, 8, 65))
+    assert "65 bands" in refusal(owner, server, {"sensor": "sar"}, image=sparse(tmp_path / "a.tif", 8, 8, 65))
     assert owner.preview(image=sparse(tmp_path / "a.tif", 40_000, 40_000))["image"]["height"] == 40_000
 
 

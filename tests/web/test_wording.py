@@ -59,4 +59,4 @@ def test_advice_keeps_its_sense(message, expected):
 
 def test_nearly_each_question_stands_for_an_option(cli):
     flags = questions_in(cli.run("train", "--help").output)
-    assert set(QUESTIONS) - set(flags) == {"anchor", "corrected"}
+    assert set(QUESTIONS) - set(flags) == {"anchor", "corrected", "sensor"}

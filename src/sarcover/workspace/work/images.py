@@ -29,6 +29,7 @@ from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.delivery import Delivery
 from sarcover.workspace.work.questions import QUESTIONS
 
+_FOR_RADAR = "units", "nodata", "bands", "looks"
 _FOR_RADAR_GEOMETRY = "dem", "flatten", "dem_datum", "dem_gaps"
 
 
@@ -39,6 +40,9 @@ class Image:
         self.bench, self.path, self.are_counts = bench, bench.path("image"), False
         self.scene: Scene | None = None
         self.optical: Optical | None = None
+        # A wrong answer can be put right only while its question stays in the form.
+        for key in bench.order["answers"].keys() & {"sensor", *_FOR_RADAR}:
+            bench.ask(key)
         options = bench.options("image")
         kind = options.pop("sensor", None)
         given = Delivery(bench, kind == "temperature")
@@ -113,7 +117,7 @@ class Image:
     def _open_scene(self, path: Path, options: Record) -> tuple[Scene, ImagePreview]:
         bench, file = self.bench, RasterFile(path)
         screening.image(file.grid, len(file.bands), self.path.name, limits.BANDS)
-        asked = {key: bench.ask(key) for key in ("units", "nodata", "bands", "looks")}
+        asked = {key: bench.ask(key) for key in _FOR_RADAR}
         asked["bands"].found = ", ".join(band.name or str(number) for number, band in enumerate(file.bands, 1))
         scene = read_radar(file, SceneOptions(**options))
         scene.require_pixels()

@@ -86,7 +86,7 @@ def draw_optical(path: Path, grid: Grid | None = None) -> list[Record]:
         image = read_optical(RasterFile(path))
     if (probed := stored.probed(path.name, image.kind, len(image.bands))) != path.name:
         image.selected(sorted({band for way in ways(image) for band in way.bands})).write(path.with_name(probed))
-    views = []
+    views: list[Record] = []
     for way in ways(image):
         raster: Raster = image.selected(way.bands)
         spans, ramp = scale(way, sample := raster.reduced(SAMPLE_PX))
