@@ -44,6 +44,7 @@ class Fusion(Encoded):
     overlap: float = Field(0.5, ge=0, le=0.875)
     branches: tuple[tuple[Count, Count], ...] = ()
     rate: float = Field(2e-3, gt=0, le=1)
+    augment: tuple[str, ...] = ("flips", "turns", "gain", "tint")
     held_out: float = Field(0.15, ge=0, le=0.25)
 
     @property

@@ -22,7 +22,7 @@ from sarcover.rasters.raster import Raster
 from sarcover.rasters.scene import Scene
 from sarcover.units.sampling import Sample
 
-AUGMENTATIONS = "flips", "turns", "gain", "speckle", "patches"
+AUGMENTATIONS = "flips", "turns", "gain", "tint", "speckle", "patches"
 WEIGHT_PREFIX = "net."
 SENTINEL1 = "torchgeo/resnet50_sentinel1_all_moco"
 EARLIER_FILE = " (an earlier file)"

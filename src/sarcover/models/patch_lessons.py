@@ -17,9 +17,8 @@ from sarcover.units.patches import cover, lattice, mirror_gaps, patch_labels
 MOST_SHIFTS = 48
 # The share of draws that lie on the map's own lattice. The rest are shifted, which multiplies a few positives.
 LATTICE_SHARE = 0.25
-# Shifted patches are weighted to be as mixed as the lattice's, in bands of their class's share. Each band keeps this
-# much of its own weight, since the likelihood map meets them all.
-MIX_BANDS, OWN_WEIGHT = (0.3, 0.6, 0.9), 0.1
+# Patches are alike in their mix if their class's shares of them fall between the same two of these.
+MIX_BANDS = 0.3, 0.6, 0.9
 # A class is drawn in proportion to this power of its share: 4% of the patches becomes 31% of the draws.
 BALANCE = 0.25
 # Held-out cells are this many patches a side, and leave at least this much of every class to train on.
@@ -31,9 +30,10 @@ BLUR = 0.5
 
 @dataclass(frozen=True)
 class Patches:
-    """`corners` are rows of (scene, top, left). `weights` say how many of the map's patches each stands for.
+    """`corners` are rows of (scene, top, left). `weights` say how much ground each stands for.
 
     `unlike` marks shifted patches whose mix of classes the lattice never has, as where labels are drawn by patches.
+    They are trained on, but the threshold is for the class map, which never meets them.
     """
 
     corners: np.ndarray
@@ -69,11 +69,8 @@ class Patches:
             labelled * (len(MIX_BANDS) + 1) + np.digitize(shares, MIX_BANDS),
             ~(found[:, 1:3] % size_px).any(axis=1),
         )
-        laid, shifted = (np.bincount(bands, side)[bands] for side in (on_lattice, ~on_lattice))
-        weights = np.where(
-            on_lattice, LATTICE_SHARE, (1 - LATTICE_SHARE) * (laid / np.maximum(shifted, 1) + OWN_WEIGHT / shifts)
-        )
-        return cls(found[:, :3].astype(int), labelled, weights, laid == 0)
+        weights = np.where(on_lattice, LATTICE_SHARE, (1 - LATTICE_SHARE) / shifts)
+        return cls(found[:, :3].astype(int), labelled, weights, ~np.isin(bands, bands[on_lattice]))
 
     def __getitem__(self, chosen: Any) -> "Patches":
         return Patches(self.corners[chosen], self.classes[chosen], self.weights[chosen], self.unlike[chosen])

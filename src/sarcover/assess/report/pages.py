@@ -15,6 +15,7 @@ from sarcover.assess.summary import summarize
 from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
 from sarcover.io.atomic import PathLike, write_text
+from sarcover.labels.built_in import is_presence
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.scene import Scene
@@ -23,10 +24,12 @@ from sarcover.rasters.views import LIKELIHOOD_RAMP, png_address
 
 MOST_PANELS = 6
 MOST_MATRIX_CLASSES = 40
+MOST_FEATURES = 48
 _SHARED = {
     "class_measures": CLASS_MEASURES,
     "headlines": HEADLINES,
     "most_matrix_classes": MOST_MATRIX_CLASSES,
+    "most_features": MOST_FEATURES,
     "detections": detections,
     "detection_measures": MEASURES,
     "verdict_text": verdict_text,
@@ -85,6 +88,7 @@ def write_report(
         accuracy=accuracy if accuracy and accuracy.overall_accuracy is not None else None,
         split=accuracy.split if accuracy else "The accuracy was not measured.",
         legend=legend,
+        presence=is_presence(legend),
         pictures=pictures,
         places=len(panels),
         in_hectares=in_hectares,
@@ -156,11 +160,10 @@ def _block_rows(model: Model, accuracy: Report | None) -> list[tuple[Any, int, f
 
 
 def _histograms(model: Model) -> list[dict[str, Any]]:
-    """For each feature, its range and each class's curve in a box of 200 by 100. Every curve has the same area."""
-    fitted, charts = model.fitted, []
-    for name, counts, (low, high) in zip(
-        model.feature_names, fitted.histograms, fitted.histogram_ranges.tolist(), strict=True
-    ):
+    """For each of the chief features, its range and each class's curve in a box of 200 by 100. Every curve has the same area."""
+    fitted, names, charts = model.fitted, model.feature_names, []
+    for index in np.sort(np.argsort(-fitted.importance, kind="stable")[:MOST_FEATURES]):
+        name, counts, (low, high) = names[index], fitted.histograms[index], fitted.histogram_ranges[index].tolist()
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         # One class heaped in a single bin must not flatten all the others.
         top = min(shares.max(), 3 * np.median(shares.max(axis=1))) or 1

@@ -8,6 +8,8 @@ import torch
 # The most speckle that is added, as the deviation of its dB: that of about ten looks.
 SPECKLE_DB = 1.4
 PATCHED_SHARE = 0.5
+# In standard deviations of a feature.
+TINT = 0.15
 
 
 class Augmentation:
@@ -15,7 +17,7 @@ class Augmentation:
 
     Gain stands for calibration and incidence, and moves all bands together. Speckle is drawn for each pixel, on the
     features in `speckled`. A patch is a rectangle of another crop with its labels, so that a class is not learnt from
-    its neighbours alone.
+    its neighbours alone. A tint moves each feature by itself, as haze does, so that a place is not known by its hue.
     """
 
     def __init__(
@@ -46,6 +48,8 @@ class Augmentation:
             inputs, labels = where(drawn(random.random((count, 1, 1)) < 0.5), move)
         if "gain" in self.kinds:
             inputs = inputs + drawn(random.normal(0, self.gain_db, (count, 1, 1, 1)).astype(np.float32)) * self.per_db
+        if "tint" in self.kinds:
+            inputs = inputs + drawn(random.normal(0, TINT, (count, 1, 1, inputs.shape[-1])).astype(np.float32))
         if "speckle" in self.kinds:
             generator = torch.Generator(self.device).manual_seed(int(random.integers(2**62)))
             noise = torch.randn(inputs.shape, generator=generator, device=self.device)
