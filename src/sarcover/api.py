@@ -3,14 +3,14 @@
 from sarcover.assess.accuracy import Report
 from sarcover.assess.comparison import Comparison, compare
 from sarcover.assess.evaluation import evaluate
-from sarcover.assess.heat import heat
-from sarcover.assess.leads import leads
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_comparison, write_report
-from sarcover.assess.summary import Summary, summarize
+from sarcover.assess.studies.heat import heat
+from sarcover.assess.studies.leads import leads
+from sarcover.assess.studies.vulnerability import vulnerability
 from sarcover.assess.tuning import tune
 from sarcover.assess.validation import cross_validate
-from sarcover.assess.vulnerability import vulnerability
+from sarcover.assess.zonal.summary import Summary, summarize
 from sarcover.core.errors import (
     CancelledError,
     InputError,

@@ -4,7 +4,7 @@ import pytest
 import shapely
 
 import sarcover as sc
-from sarcover.assess.coverage import covered_pixels
+from sarcover.assess.zonal.coverage import covered_pixels
 
 
 def blobs(count, size, seed=0):

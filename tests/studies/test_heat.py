@@ -8,8 +8,8 @@ from affine import Affine
 from rasterio.features import rasterize
 from scipy import stats
 
-from sarcover.assess.heat import heat
-from sarcover.assess.paired import paired_test
+from sarcover.assess.studies.heat import heat
+from sarcover.assess.studies.paired import paired_test
 from tests.samples import pixel_box, write_raster
 from tests.studies.ground import write_polygons
 

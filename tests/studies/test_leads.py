@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import sarcover as sc
-from sarcover.assess.leads import leads
+from sarcover.assess.studies.leads import leads
 from tests.samples import CRS, pixel_box, write_raster
 from tests.studies.ground import write_polygons
 

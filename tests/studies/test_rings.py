@@ -7,7 +7,7 @@ import shapely
 from affine import Affine
 
 import sarcover as sc
-from sarcover.assess import glimpse
+from sarcover.assess.zonal import glimpse
 from tests.assess.test_summary import true_hectares
 from tests.samples import NORTH, TRANSFORM, WEST, pixel_box, write_raster
 from tests.studies.ground import write_polygons

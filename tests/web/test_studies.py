@@ -7,7 +7,7 @@ import geopandas
 import numpy as np
 import pytest
 
-from sarcover.assess.heat import heat
+from sarcover.assess.studies.heat import heat
 from sarcover.simulated.ground import WARMER_K
 from tests.samples import CRS, pixel_box, read_raster, speckle, write_raster
 from tests.web.client import Person, wait_for

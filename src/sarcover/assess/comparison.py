@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby, product
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,23 +15,23 @@ from sarcover.assess.common_ground import share_ground
 from sarcover.assess.detection import MEASURES as DETECTION
 from sarcover.assess.detection import against_best, verdict_text
 from sarcover.assess.folds import find_sites
-from sarcover.assess.validation import Validation, patch_rule, validate
+from sarcover.assess.patch_folds import patch_rule
+from sarcover.assess.validation import Validation, validate
+from sarcover.assess.variants import UNUSED, Variant, cross, without_twins
 from sarcover.core.errors import SettingError
 from sarcover.core.text import figure, text_table
 from sarcover.core.window import Window
 from sarcover.labels.reading import read_labels
 from sarcover.models.allowance import Allowance, allowed
-from sarcover.models.configurations import configuration, images
+from sarcover.models.configurations import configuration
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
-from sarcover.models.recipe import change_all, setting_key
+from sarcover.models.recipe import setting_key
 from sarcover.rasters.nearest import nearest
 from sarcover.rasters.scene import Scene
 from sarcover.rasters.stack import Stack
 from sarcover.sensors.image import read_scene
-from sarcover.sensors.joining import chosen_sensors
 
-UNUSED = "-"
 HEADLINES = {"overall_accuracy": "OA", "mean_iou": "mIoU", "mean_f1": "mF1", "mean_recall": "Recall"}
 
 
@@ -160,11 +159,11 @@ def compare(
             "All the networks of a comparison share one time limit, so it cannot be varied. Vary epochs."
         )
     combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
-    variants = _variants(chosen, combinations, zones)
+    variants = cross(chosen, combinations, zones)
     for variant in variants:
         variant.model.check()
     opened = [read_scene(scene) for scene in (scenes if isinstance(scenes, list | tuple) else [scenes])]
-    variants = _configured(variants, opened)
+    variants = without_twins(variants, opened)
     legends = varied.get("legend", [None])
     groups = [
         _group(opened, labels, {**(label_options or {}), **({"legend": legend} if legend else {})}, pool, force)
@@ -177,7 +176,7 @@ def compare(
 def _run_all(
     groups: list[dict[str, Examples]],
     legends: list[Any],
-    variants: list["_Variant"],
+    variants: list[Variant],
     validation: Validation,
     allowance: Allowance,
 ) -> Comparison:
@@ -200,57 +199,6 @@ def _run_all(
             allowance.restart()
         descriptions[splits[name][True].description] = True
     return Comparison(tuple(runs[index] for index in sorted(runs)), " ".join(descriptions), finest)
-
-
-class _Variant(NamedTuple):
-    title: str
-    model: Model
-    legend: Any
-    shown: dict[str, str]
-    zones: Any = None
-
-
-def _variants(models: Sequence[Model], combinations: list[dict[str, Any]], zones: Any) -> list[_Variant]:
-    """Each model under each combination, but only once where a varied setting makes no difference to it."""
-    recipes = [model.recipe for model in models]
-    changed = [change_all(recipes, {key: own[key] for key in own if key != "legend"}) for own in combinations]
-    distinct: dict[tuple[Any, ...], _Variant] = {}
-    for (index, model), (own, settings) in product(enumerate(models), zip(changed, combinations, strict=True)):
-        recipe = own[index]
-        shown = {
-            key: _spell(value) if key == "legend" or recipe.uses(key) else UNUSED for key, value in settings.items()
-        }
-        variant = _Variant(recipe.preset, Model(recipe, model.seed), settings.get("legend"), shown)
-        distinct.setdefault((index, *shown.values()), variant)
-    variants = list(distinct.values())
-    for key in combinations[0]:
-        if all(variant.shown[key] == UNUSED for variant in variants):
-            raise SettingError(
-                f"None of these presets uses {key}, so varying it would change nothing. Vary another setting."
-            )
-    if zones is None:
-        return variants
-    # A zone would carry labels across the gap for any learner that can learn places by heart.
-    safe = [
-        entry
-        for entry in variants
-        if entry.model.recipe.pooling.unit == "segments" and not entry.model.recipe.learner.memorises
-    ]
-    if not safe:
-        raise SettingError("In a comparison, --zones adds a run of gamma-segments over them. Add that preset.")
-    return variants + [entry._replace(title=f"{entry.title} over zones", zones=zones) for entry in safe]
-
-
-def _configured(variants: list[_Variant], scenes: list[Scene]) -> list[_Variant]:
-    """Where there is one image to see, the fusion presets are one network, which runs once."""
-    distinct: dict[Any, _Variant] = {}
-    for number, variant in enumerate(variants):
-        recipe = variant.model.recipe
-        chosen = tuple(chosen_sensors(scene, recipe.features.sensors) for scene in scenes)
-        alone = recipe.patch_px and all(len(images(scene, own)) < 2 for scene, own in zip(scenes, chosen, strict=True))
-        settings = str((recipe.settings() | {"fusion": None, "sensors": chosen}, variant.legend, variant.model.seed))
-        distinct.setdefault(settings if alone else number, variant)
-    return list(distinct.values())
 
 
 def _group(
@@ -278,9 +226,3 @@ def _group(
 
 def _covered(scene: Scene, others: list[Scene], window: Window) -> np.ndarray:
     return np.all([nearest(other.valid.read, other.grid, scene.grid, window, np.False_) for other in others], axis=0)
-
-
-def _spell(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return "+".join(map(str, value))
-    return value.name if isinstance(value, Path) else str(value)

@@ -16,7 +16,8 @@ from sarcover.assess.accuracy import Report, count_pairs
 from sarcover.assess.blocks import count_blocks
 from sarcover.assess.evaluation import count_agreement
 from sarcover.assess.folds import design_folds
-from sarcover.assess.patches import PatchRule, PatchTable, judge
+from sarcover.assess.patch_folds import judge_fold, patch_rule, with_patches
+from sarcover.assess.patches import PatchRule, PatchTable
 from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import MOST_FOLDS, FoldAreas, Split, TestArea
 from sarcover.assess.tuning import tune
@@ -26,7 +27,6 @@ from sarcover.core.notes import note, without_notes
 from sarcover.core.settings import Settings
 from sarcover.models.allowance import allowed
 from sarcover.models.examples import Examples
-from sarcover.models.fusion import Fusion
 from sarcover.models.model import Model
 from sarcover.models.network import Network, TooFewUnitsError
 from sarcover.models.network_fitting import learnable
@@ -92,11 +92,6 @@ def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = 
         return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
 
 
-def patch_rule(model: Model, legend: Legend) -> PatchRule | None:
-    learner = model.recipe.learner
-    return PatchRule(learner.patch_px, learner.least_cover(legend)) if isinstance(learner, Fusion) else None
-
-
 def validate(
     model: Model,
     examples: Examples,
@@ -118,7 +113,7 @@ def validate(
         for fold, trained, testable in models:
             fitted = trained or fitted
             if rule:
-                table = _judge_patches(trained, examples, split, fold, rule, zones)
+                table = judge_fold(trained, examples, split, fold, rule, zones)
                 ground += count_classes(table.reference, len(legend))
                 table.reference[~np.append(testable, False)[table.reference]] = NO_CLASS
                 by_fold[fold] = count_pairs(table.reference, table.mapped, len(legend))
@@ -137,7 +132,7 @@ def validate(
                 )
     report = _report(legend, by_fold, ground, split, tuple(previews), "patches" if rule else "pixels")
     report = replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None)
-    return _with_patches(report, PatchTable.joined(tables), split, examples) if rule else report, fitted
+    return with_patches(report, PatchTable.joined(tables), split, examples) if rule else report, fitted
 
 
 def _fold_models(
@@ -161,32 +156,6 @@ def _fold_models(
                 # A class that no fold could learn is tested all the same: the final map will miss it too.
                 testable &= np.isin(np.arange(len(totals)), trained.fitted.classes) | ~able
             yield fold, trained, testable | (totals == 0)
-
-
-def _judge_patches(
-    model: Model | None, examples: Examples, split: Split, fold: int, rule: PatchRule, zones: Any
-) -> PatchTable:
-    """With no model, the fold's patches are counted and none is mapped."""
-    tables = []
-    for index, (scene, layer) in enumerate(zip(examples.scenes, examples.usable(), strict=True)):
-        blank = layer.recoded(layer.legend, [NO_CLASS] * len(layer.legend))
-        mapped = model.predict(scene, zones=zones, smooth=False) if model else blank
-        sides = (partial(side, fold, index) for side in (split.ground, split.testing))
-        tables.append(judge(mapped, layer, rule._replace(size_px=rule.size_px * scene.factor), index, fold, *sides))
-    return PatchTable.joined(tables)
-
-
-def _with_patches(report: Report, table: PatchTable, split: Split, examples: Examples) -> Report:
-    table.reference[np.append(report.counts.sum(axis=1), 0)[table.reference] == 0] = NO_CLASS
-    for index, preview in enumerate(report.previews):
-        own = table[table.places[:, 0] == index]
-        preview.positions[:] = own.painted(own.mapped, preview.grid, preview.step, NO_CLASS)
-    names = split.names or [str(fold + 1) for fold in range(split.folds)]
-    report = replace(report, patches=table, grids=[layer.grid for layer in examples.labels], fold_names=names)
-    folds = report.detection.folds if report.detection else []
-    if bare := [row["fold"] for row in folds if row["patches"] and not row["positives"]]:
-        note(f"Fold {listing(bare)} has no positive patch, so it adds only false alarms and true negatives.")
-    return report
 
 
 def _trained(model: Model, training: Examples, tune_minutes: float) -> Model | None:

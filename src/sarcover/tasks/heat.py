@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sarcover.assess.heat import heat
+from sarcover.assess.studies.heat import heat
 from sarcover.tasks.request import Input, Outcome
 from sarcover.tasks.studying import StudyRequest, run_study
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from sarcover.assess.summary import holds_classes
+from sarcover.assess.zonal.summary import holds_classes
 from sarcover.core.errors import listing
 from sarcover.io import tables
 from sarcover.io.archive import is_archive

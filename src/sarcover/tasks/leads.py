@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sarcover.assess.leads import leads
-from sarcover.assess.unlisted import MIN_AREA_HA
+from sarcover.assess.studies.leads import leads
+from sarcover.assess.studies.unlisted import MIN_AREA_HA
 from sarcover.tasks.request import Input, Outcome
 from sarcover.tasks.studying import StudyRequest, run_study
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import field_validator
 
-from sarcover.assess.results import SUFFIXES
+from sarcover.assess.zonal.results import SUFFIXES
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
 from sarcover.io.tables import check_encoding

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sarcover.assess.results import SUFFIXES
-from sarcover.assess.summary import summarize
+from sarcover.assess.zonal.results import SUFFIXES
+from sarcover.assess.zonal.summary import summarize
 from sarcover.io.atomic import check_output
 from sarcover.labels.source import LabelOptions
 from sarcover.sensors.products.finding import refuse_product

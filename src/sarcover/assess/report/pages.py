@@ -11,7 +11,7 @@ from sarcover.assess.detection import MEASURES, verdict_text
 from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
 from sarcover.assess.report.rendering import PICTURE_PX, render
-from sarcover.assess.summary import summarize
+from sarcover.assess.zonal.summary import summarize
 from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
 from sarcover.io.atomic import PathLike, write_text
@@ -160,7 +160,7 @@ def _block_rows(model: Model, accuracy: Report | None) -> list[tuple[Any, int, f
 
 
 def _histograms(model: Model) -> list[dict[str, Any]]:
-    """For each of the chief features, its range and each class's curve in a box of 200 by 100. Every curve has the same area."""
+    """For each of the chief features, its range and each class's curve, of equal area, in a box of 200 by 100."""
     fitted, names, charts = model.fitted, model.feature_names, []
     for index in np.sort(np.argsort(-fitted.importance, kind="stable")[:MOST_FEATURES]):
         name, counts, (low, high) = names[index], fitted.histograms[index], fitted.histogram_ranges[index].tolist()

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sarcover.assess.heat import HeatStudy
-from sarcover.assess.leads import LeadList
 from sarcover.assess.report.plots import HEIGHT, WIDTH, Axis, Chart, Overlay, draw_map
 from sarcover.assess.report.rendering import render
-from sarcover.assess.results import interval_text, p_text
-from sarcover.assess.vulnerability import PLACES, PREDICTORS, VulnerabilityStudy
+from sarcover.assess.studies.heat import HeatStudy
+from sarcover.assess.studies.leads import LeadList
+from sarcover.assess.studies.vulnerability import PLACES, PREDICTORS, VulnerabilityStudy
+from sarcover.assess.zonal.results import interval_text, p_text
 
 MOST_ROWS, MOST_NUMBERED = 200, 30
 BLUE, GREEN, PURPLE, RED, GREY, INK = "#2b6c9e", "#1f8a70", "#7a3fa0", "#c8452c", "#9aa5b1", "#1c2733"

@@ -31,18 +31,19 @@ class Fused(nn.Module):
         ]
         images = [[span] for span, own_px in spans if not own_px]
         self.inputs = [[span for (span,) in images]] if fusion == "early" and images else images
-        self.encoders = nn.ModuleList(resnet(sum(span.stop - span.start for span in own)) for own in self.inputs)
+        encoders = [resnet(sum(span.stop - span.start for span in own)) for own in self.inputs]
         self.cubes = nn.ModuleList(_Spectral(span, own_px, side_px) for span, own_px in spans if own_px)
         self.joint: nn.Sequential | None = None
-        features = sum(encoder.channels["layer4"] for encoder in self.encoders)
+        features = sum(encoder.channels["layer4"] for encoder in encoders)
         if fusion == "middle" and len(images) > 1:
-            first: Any = self.encoders[0]
+            first = encoders[0]
             stage, width = list(first._modules).index(JOINT_STAGE), first.channels["layer2"]
             mixing = nn.Sequential(
                 nn.Conv2d(len(images) * width, width, 1, bias=False), nn.BatchNorm2d(width), nn.ReLU()
             )
             self.joint, features = nn.Sequential(mixing, first[stage:]), first.channels["layer4"]
-            self.encoders = nn.ModuleList(encoder[:stage] for encoder in self.encoders)
+            encoders = [encoder[:stage] for encoder in encoders]
+        self.encoders = nn.ModuleList(encoders)
         self.head = nn.Sequential(
             nn.Linear(features + 2 * EMBEDDING * len(self.cubes), HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, classes)
         )

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sarcover.assess.summary import Summary, summarize
-from sarcover.assess.zones import zone_names
+from sarcover.assess.zonal.summary import Summary, summarize
+from sarcover.assess.zonal.zones import zone_names
 from sarcover.core.errors import InputError
 from sarcover.core.grid import LONLAT, as_crs
 from sarcover.core.legend import fold, tidy

@@ -5,10 +5,10 @@ from typing import Any
 
 import shapely
 
-from sarcover.assess.heat import heat
-from sarcover.assess.leads import leads
-from sarcover.assess.results import interval_text
-from sarcover.assess.vulnerability import PLACES, vulnerability
+from sarcover.assess.studies.heat import heat
+from sarcover.assess.studies.leads import leads
+from sarcover.assess.studies.vulnerability import PLACES, vulnerability
+from sarcover.assess.zonal.results import interval_text
 from sarcover.core.grid import LONLAT
 from sarcover.core.notes import collect_notes, note
 from sarcover.core.text import figure

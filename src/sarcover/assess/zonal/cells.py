@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sarcover.assess.ground import Ground
+from sarcover.assess.zonal.ground import Ground
 from sarcover.core.window import Window
 
 Read = Callable[[Window], np.ndarray]
@@ -46,7 +46,7 @@ class Pieces(NamedTuple):
     def of(cls, shapes: np.ndarray, bounds: Window) -> "Pieces":
         import shapely
 
-        from sarcover.assess.coverage import ranges
+        from sarcover.assess.zonal.coverage import ranges
 
         extents = np.nan_to_num(shapely.bounds(shapes))[:, [1, 0, 3, 2]].reshape(-1, 2, 2).clip(0, bounds.shape)
         low, high = np.floor(extents[:, 0]).astype(np.intp), np.ceil(extents[:, 1]).astype(np.intp)
@@ -80,7 +80,7 @@ class Pieces(NamedTuple):
 
 def cells_under(shapes: np.ndarray, zones: int, pieces: Pieces, read: Read, ground: Ground) -> Iterator[Cells]:
     """The pixels of whole blocks' pieces. The first `zones` of the shapes are zones, and the rest their rings."""
-    from sarcover.assess.coverage import covered_pixels
+    from sarcover.assess.zonal.coverage import covered_pixels
 
     windows, current = pieces.windows(), None
     for owners, blocks, boxes in pieces.batches(whole_blocks=False):

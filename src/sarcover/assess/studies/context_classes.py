@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sarcover.assess.zones import find_field
+from sarcover.assess.zonal.zones import find_field
 from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.notes import note
 from sarcover.io.tables import BLANK_WORDS

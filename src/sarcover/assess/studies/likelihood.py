@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sarcover import engine
-from sarcover.assess.measured import open_plain
+from sarcover.assess.zonal.measured import open_plain
 from sarcover.core.errors import InputError, listing
 from sarcover.core.notes import note
 from sarcover.core.window import Window

@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from sarcover import engine
-from sarcover.assess.ground import Ground
-from sarcover.assess.results import only
+from sarcover.assess.zonal.ground import Ground
+from sarcover.assess.zonal.results import only
 from sarcover.core.errors import SettingError
 
 WIDEST_M = 20_000

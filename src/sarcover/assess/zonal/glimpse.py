@@ -3,7 +3,7 @@
 import numpy as np
 
 from sarcover import engine
-from sarcover.assess.zones import Zones
+from sarcover.assess.zonal.zones import Zones
 from sarcover.core.grid import Grid
 from sarcover.core.runs import recode, runs
 from sarcover.core.window import Window

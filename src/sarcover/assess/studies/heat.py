@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sarcover.assess.measured import Measured, open_measured
-from sarcover.assess.results import Study, interval_text, only, p_text, write_rows
-from sarcover.assess.zonal import value_figures
-from sarcover.assess.zones import Zones
+from sarcover.assess.zonal.figures import value_figures
+from sarcover.assess.zonal.measured import Measured, open_measured
+from sarcover.assess.zonal.results import Study, interval_text, only, p_text, write_rows
+from sarcover.assess.zonal.zones import Zones
 from sarcover.core.errors import InputError
 from sarcover.core.notes import note
 from sarcover.core.text import figure, text_table
@@ -191,7 +191,7 @@ def _clusters(rings: np.ndarray) -> np.ndarray:
 
 
 def _tests(pairs: list[dict[str, Any]]) -> dict[str, Any]:
-    from sarcover.assess.paired import paired_test
+    from sarcover.assess.studies.paired import paired_test
 
     def test(chosen: list[dict[str, Any]], key: str = "mean") -> dict[str, Any]:
         differences = np.array([_difference(zone, key) for zone in chosen], float)

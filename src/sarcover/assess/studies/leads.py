@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sarcover.assess.likelihood import Likelihood
-from sarcover.assess.results import Study, write_rows
-from sarcover.assess.unlisted import MIN_AREA_HA, Unlisted
+from sarcover.assess.studies.likelihood import Likelihood
+from sarcover.assess.studies.unlisted import MIN_AREA_HA, Unlisted
+from sarcover.assess.zonal.results import Study, write_rows
 from sarcover.core.earth import earth_centred
 from sarcover.core.grid import LONLAT, reproject
 from sarcover.core.text import figure, text_table

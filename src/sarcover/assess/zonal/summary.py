@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from sarcover import engine
-from sarcover.assess.glimpse import Glimpse, Glimpsed
-from sarcover.assess.measured import Measured, open_measured, open_plain
-from sarcover.assess.results import Shown, is_table, write_rows
-from sarcover.assess.zonal import STATISTICS, class_figures, value_figures
-from sarcover.assess.zones import Zones
+from sarcover.assess.zonal.figures import STATISTICS, class_figures, value_figures
+from sarcover.assess.zonal.glimpse import Glimpse, Glimpsed
+from sarcover.assess.zonal.measured import Measured, open_measured, open_plain
+from sarcover.assess.zonal.results import Shown, is_table, write_rows
+from sarcover.assess.zonal.zones import Zones
 from sarcover.core.errors import SettingError
 from sarcover.core.legend import MAX_CLASSES
 from sarcover.core.notes import note

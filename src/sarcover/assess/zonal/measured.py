@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sarcover.assess.cells import Read
+from sarcover.assess.zonal.cells import Read
 from sarcover.core.errors import InputError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.window import Window

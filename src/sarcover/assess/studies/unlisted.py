@@ -12,12 +12,12 @@ import numpy as np
 import shapely
 
 from sarcover import engine
-from sarcover.assess.ground import Ground
-from sarcover.assess.likelihood import Likelihood
-from sarcover.assess.results import only
-from sarcover.assess.rings import WIDEST_M, buffered, grown
-from sarcover.assess.zonal import value_figures
-from sarcover.assess.zones import Zones, placed_polygons
+from sarcover.assess.studies.likelihood import Likelihood
+from sarcover.assess.zonal.figures import value_figures
+from sarcover.assess.zonal.ground import Ground
+from sarcover.assess.zonal.results import only
+from sarcover.assess.zonal.rings import WIDEST_M, buffered, grown
+from sarcover.assess.zonal.zones import Zones, placed_polygons
 from sarcover.core.errors import SettingError
 from sarcover.core.notes import note
 from sarcover.core.window import Window

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sarcover import engine
-from sarcover.assess.cells import Cells, Pieces, Read, block_cells, cells_under
-from sarcover.assess.ground import Ground
+from sarcover.assess.zonal.cells import Cells, Pieces, Read, block_cells, cells_under
+from sarcover.assess.zonal.ground import Ground
 from sarcover.core.errors import InputError, SettingError, listing
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note
@@ -50,7 +50,7 @@ class Zones:
             return cls(ground, ["all"])
         import shapely
 
-        from sarcover.assess.rings import check_width, rings
+        from sarcover.assess.zonal.rings import check_width, rings
         from sarcover.labels.geometry import read_polygons, source_name
         from sarcover.rasters.burning import box
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sarcover.assess.cells import Cells, Read
-from sarcover.assess.results import only
-from sarcover.assess.zones import Zones, has_area
+from sarcover.assess.zonal.cells import Cells, Read
+from sarcover.assess.zonal.results import only
+from sarcover.assess.zonal.zones import Zones, has_area
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.raster import Raster

@@ -1,0 +1,1 @@
+"""What is asked of an inventory of settlements: leads, vulnerability and heat."""

@@ -1,0 +1,1 @@
+"""Figures of a raster by polygons and their rings."""
