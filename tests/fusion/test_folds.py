@@ -58,14 +58,16 @@ def test_the_users_folds_are_used_and_one_without_positives_is_reported(deep, cl
     assert "positive\n  patches" in (tmp_path / "report.html").read_text()
 
 
-def test_positives_in_one_fold_alone_are_not_testable(deep, notes):
+def test_positives_in_one_fold_alone_are_not_testable(deep, notes, tmp_path):
     ground = city(seed=1)
     ground.present[:, :7] = False
-    halves = ground.area([0, 0], [0, 96], [192, 192], [96, 192])
-    report = sc.cross_validate(sc.Model.preset("fusion-early", **BRIEF), ground.stack(), ground.labels(), folds=halves)
-    assert report.to_json()["f1"] is None
-    assert any("not testable" in text for text in notes)
-    assert "Not testable" in repr(report)
+    thirds = ground.area([0, 0, 0], [0, 96, 900], [192] * 3, [96, 192, 990])
+    comparison = sc.compare(ground.stack(), ground.labels(), [sc.Model.preset("fusion-early", **BRIEF)], folds=thirds)
+    (run,) = comparison.to_json()["runs"]
+    assert (run["f1"], run["against_best"]["verdict"]) == (None, "not testable")
+    assert any("Fold 3 holds no labelled ground" in text for text in notes)
+    sc.write_comparison(tmp_path / "report.html", comparison)
+    assert "not testable" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize("folds", ["1", "2.5", "four", "101", "-2"])
@@ -90,10 +92,11 @@ def test_compare_gives_the_ten_configurations_on_the_same_patches(deep, cli, fir
     assert {(run["patches"], run["positives"]) for run in runs} == {
         (70, first.present[:6].sum() - first.present[0, :2].sum())
     }
-    assert sum(run["against_best"] is None for run in runs) == 1
+    assert sum(run["against_best"]["verdict"] == "best" for run in runs) == 1
     patches = geopandas.read_file(tmp_path / "patches.gpkg")
     for run in runs:
         own = patches[patches.run == run["configuration"]]
+        assert own.mapped.notna().sum() == 70
         assert own[own.mapped == 1].area.sum() / 1e4 == pytest.approx(run["flagged_ha"], rel=0.01)
     assert (tmp_path / "report.html").read_text().count('alt="Outcome"') == 10
 

@@ -88,6 +88,8 @@ def test_positives_too_small_for_any_patch_are_refused(first):
 
 
 def test_the_encoder_is_resnet_18_less_the_taps_that_see_only_padding(tmp_path):
+    from copy import deepcopy
+
     import safetensors.torch
     import timm
     import torch
@@ -96,7 +98,7 @@ def test_the_encoder_is_resnet_18_less_the_taps_that_see_only_padding(tmp_path):
 
     plain = timm.create_model("resnet18", zero_init_last=False).eval()
     safetensors.torch.save_file(plain.state_dict(), tmp_path / "weights.safetensors")
-    inputs = torch.randn(2, 3, 32, 32)
+    inputs = torch.randn(8, 3, 32, 32)
     for stage in "late", "middle":
         settings = sc.Model.preset(
             f"fusion-{stage}", weights=tmp_path / "weights.safetensors", branches=[(3, 0), (3, 0)]
@@ -105,4 +107,7 @@ def test_the_encoder_is_resnet_18_less_the_taps_that_see_only_padding(tmp_path):
         pretrained.load_encoder(network, settings)
         encoder = network.encoders[1] if stage == "late" else torch.nn.Sequential(network.encoders[1], network.joint[1])
         assert torch.allclose(encoder(inputs), plain.forward_features(inputs), atol=1e-3, rtol=1e-3)
+        assert torch.allclose(
+            encoder.train()(inputs), deepcopy(plain).train().forward_features(inputs), atol=0.02, rtol=0.02
+        )
         assert sum(own.numel() for own in encoder.parameters()) < 5e6

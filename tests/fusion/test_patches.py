@@ -1,7 +1,10 @@
 """Patches, their labels and their figures, with no network."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from affine import Affine
 from sklearn import metrics
 
 import sarcover as sc
@@ -11,6 +14,7 @@ from sarcover.assess.patches import PatchRule, PatchTable, judge
 from sarcover.core.window import Window
 from sarcover.models.patch_lessons import Patches, best_cut
 from sarcover.units.patches import Reflected, mirror_gaps
+from tests.samples import CRS, NORTH, WEST
 
 
 def presence(mask):
@@ -35,6 +39,9 @@ def test_without_presence_a_patch_takes_its_commonest_class_and_sparse_labels_co
 def test_shifted_patches_have_the_labels_of_their_own_ground():
     mask = np.random.default_rng(0).random((12, 70)).repeat(9, 0).repeat(9, 1) < 0.1
     patches = Patches.of([presence(mask)], 16, 0.1, 3000, 0)
+    assert len(np.unique(patches.corners[~(patches.corners[:, 1:] % 16).any(axis=1)], axis=0)) == np.sum(
+        ~(patches.corners[:, 1:] % 16).any(axis=1)
+    )
     assert (patches.corners[:, 1:] % 16).any(axis=1).mean() > 0.8
     for (_, top, left), label in zip(patches.corners.tolist(), patches.classes, strict=True):
         cover = mask[max(top, 0) : top + 16, max(left, 0) : left + 16].mean()
@@ -81,8 +88,9 @@ def table(seed, skill=2.0, side=40, clump=2):
     places = np.column_stack(
         [np.zeros(side**2, int), 32 * np.indices((side, side)).reshape(2, -1).T, np.full(side**2, 32)]
     )
+    grid = sc.Grid(32 * side, 32 * side, Affine(3, 0, WEST, 0, -3, NORTH), CRS)
     classes = (own.astype(np.int16) for own in (places[:, 2] >= 16 * side, positive, scores > 1.8))
-    return Detection(PatchTable(places, *classes, scores, np.full(side**2, 0.9216)), ["west", "east"], True)
+    return Detection(PatchTable(places, *classes, scores, np.full(side**2, 0.9216)), ["west", "east"], [grid])
 
 
 def test_the_figures_are_scikit_learns():
@@ -105,7 +113,7 @@ def test_the_figures_are_scikit_learns():
 
 def test_intervals_cover_the_truth_although_neighbours_err_together(monkeypatch):
     monkeypatch.setattr(bootstrap, "RESAMPLES", 300)
-    truth = table(0, side=1000).figures["f1"]
+    truth = table(0, side=400).figures["f1"]
     ends = [table(10 * seed).intervals["f1"] for seed in range(1, 101)]
     assert 0.86 <= np.mean([low <= truth <= high for low, high in ends]) < 1
 
@@ -113,14 +121,28 @@ def test_intervals_cover_the_truth_although_neighbours_err_together(monkeypatch)
 def test_runs_of_equal_skill_are_within_noise_and_a_blind_one_is_not(monkeypatch):
     monkeypatch.setattr(bootstrap, "RESAMPLES", 300)
     trials = [against_best([table(10 * seed + run) for run in range(10)]) for seed in range(20)]
-    assert sum(any(own and not own["within_noise"] for own in verdicts) for verdicts in trials) <= 3
+    assert sum(any(own["verdict"] == "clearly lower" for own in verdicts) for verdicts in trials) <= 3
     best, blind = against_best([table(11, skill=5), table(12, skill=0)])
-    assert best is None
-    assert not blind["within_noise"]
+    assert (best["verdict"], blind["verdict"]) == ("best", "clearly lower")
+
+
+def test_a_second_date_of_the_same_ground_narrows_no_interval():
+    once = table(3)
+    again = replace(once.table, places=once.table.places + np.array([1, 0, 0, 0]))
+    twice = Detection(PatchTable.joined([once.table, again]), once.fold_names, [*once.grids] * 2)
+    assert twice.intervals["f1"] == pytest.approx(once.intervals["f1"], abs=0.03)
+
+
+def test_only_like_runs_are_set_against_each_other():
+    found = table(3)
+    finer = replace(found, table=replace(found.table, places=found.table.places // [1, 1, 1, 2]))
+    blank = replace(found, table=found.table[found.table.reference == 0])
+    verdicts = [own["verdict"] for own in against_best([blank, found, finer, table(3)])]
+    assert verdicts == ["not testable", "best", "no other like it", "within noise"]
 
 
 def test_positives_in_a_few_places_give_no_interval():
     found = table(3)
-    few = Detection(found.table[(found.table.reference == 0) | (found.table.places[:, 1] < 128)], ["all"], True)
+    few = Detection(found.table[(found.table.reference == 0) | (found.table.places[:, 1] < 128)], ["all"], found.grids)
     assert 0 < few.positives < 20
     assert few.intervals["f1"] is None

@@ -1,12 +1,16 @@
 """Trees and the U-Net on stacks, and what a model asks of a new stack."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import sarcover as sc
 from tests.fusion.cities import WAVELENGTHS_NM, city, f1
 from tests.nets import tiny
+from tests.samples import read_raster
 
+FIXTURES = Path(__file__).parent / "fixtures"
 QUICK = {"trees": 20, "samples": 4000}
 
 
@@ -122,3 +126,22 @@ def test_a_model_of_one_radar_takes_that_from_a_stack(first, second, notes):
     model = sc.Model.preset("forest", **QUICK).fit(first.stack()["sar"], first.labels())
     assert np.array_equal(model.predict(second.stack()).to_numpy(), model.predict(second.stack()["sar"]).to_numpy())
     assert any("only sar of" in text for text in notes)
+
+
+@pytest.mark.parametrize("preset", ["default", "fusion-late"])
+def test_released_models_of_stacks_still_give_their_scores(preset, request):
+    """If this fails, a feature's numbers have changed. Version the format; never remake a released fixture."""
+    if preset != "default":
+        request.getfixturevalue("deep")
+    found = sc.Model.load(FIXTURES / f"{preset}-1.sarcover").predict(FIXTURES / "stack.json").scores.to_numpy()[-1]
+    expected = read_raster(FIXTURES / f"{preset}-1.tif") / 250
+    assert expected.std() > 0.2
+    assert np.abs(found - expected).mean() < 0.015
+
+
+def test_a_stack_gives_its_grid_to_other_verbs(cli, first, tmp_path):
+    stack, inventory = first.write(tmp_path, cli)
+    cli("labels", inventory, "--presence", "--like", stack, "-o", tmp_path / "labels.csv")
+    found = cli("evaluate", tmp_path / "labels.csv", "--scene", stack, "--labels", inventory, "--presence")
+    assert (found["overall_accuracy"], found["coverage"]) == (1, 1)
+    assert "give one sensor's file" in cli.refuses("summarize", stack)

@@ -134,3 +134,29 @@ def test_cuda_is_refused_where_there_is_none(cli, base_scene, base_labels, tmp_p
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     given = "--scene", base_scene, "--labels", base_labels, "--preset", "unet", *flags(TINY), "--device", "cuda"
     assert "no CUDA GPU" in cli.refuses("train", *given, "-o", tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("step_s", "cores", "left"), [({4: 0.4, 2: 0.2, 1: 0.3}, 1, 2), ({4: 0.1}, 4, 4), ({4: 0.1, 2: 0.2}, 2, 4)]
+)
+def test_threads_are_given_up_only_while_that_is_quicker(step_s, cores, left, deep, monkeypatch):
+    from types import SimpleNamespace
+
+    from sarcover.models.nets import pace
+
+    state = {"now": 0.0, "threads": 4}
+    monkeypatch.setattr(
+        pace, "time", SimpleNamespace(monotonic=lambda: state["now"], process_time=lambda: cores * state["now"])
+    )
+    monkeypatch.setattr(
+        pace,
+        "torch",
+        SimpleNamespace(
+            get_num_threads=lambda: state["threads"], set_num_threads=lambda count: state.update(threads=count)
+        ),
+    )
+    watch = pace.Pace()
+    for _ in range(100):
+        state["now"] += step_s[state["threads"]]
+        watch()
+    assert state["threads"] == left

@@ -94,6 +94,10 @@ def test_radar_and_maps_are_not_optical(tmp_path):
         write(tmp_path / "cband.tif", power[:1], tags={"wavelength": "5.55", "wavelength_units": "cm"}),
         write(tmp_path / "metres.tif", power[:1], tags={"wavelength": "0.0555"}),
         write(tmp_path / "pauli.tif", grey, ["Red", "Green", "Blue"]),
+        write(tmp_path / "pauli_floats.tif", grey.astype(np.float32), ["Red", "Green", "Blue"]),
+        write(tmp_path / "biomass.tif", power[:1], tags={"wavelength": "0.69", "polarisation": "HH"}),
+        write(tmp_path / "S1A_vv_monthly.tif", counts(12), [f"B{month:02}" for month in range(1, 13)]),
+        envi(tmp_path / "s1.img", power, wavelength="{1.0, 2.0}", wavelength_units="Unknown"),
         write(tmp_path / "scene_B2.tif", power[:1]),
         write(tmp_path / "scl.tif", grey[:1] // 30),
         write(tmp_path / "series.tif", counts(12)),
@@ -241,3 +245,9 @@ def test_faulty_envi_headers(tmp_path, notes):
     assert any("4 bands and 3 values of wavelength" in note for note in notes)
     with pytest.raises(InputError, match=r"scale factor of b\.img is 'ten'"):
         read_optical(envi(tmp_path / "b.img", counts(4), reflectance_scale_factor="ten"))
+
+
+def test_zero_is_fill_in_kelvin_but_not_in_a_difference(tmp_path):
+    for warm, missing in (300, FILL), (2, FILL & False):
+        path = write(tmp_path / f"{warm}.tif", (warm * ~FILL[None]).astype(np.float32), tags={"units": "K"})
+        assert np.array_equal(np.isnan(read_optical(path).to_numpy()[0]), missing)

@@ -217,3 +217,29 @@ def test_a_link_in_a_tar_is_not_followed(tmp_path):
         archive.addfile(link)
     with pytest.raises(InputError, match="holds no optical image"):
         read_optical(tmp_path / "scene.tar")
+
+
+def test_what_is_only_named_after_a_landsat_band_is_not_rescaled(tmp_path):
+    for name, values in {
+        f"{LANDSAT}_ST_B10_celsius.tif": (counts(1) // 200).astype(np.int16),
+        f"{LANDSAT}_ST_B10_classes.tif": counts(1) % 3 + 1,
+        "ndvi_SR_B5_SR_B4.tif": counts(1).astype(np.int16),
+        "L9_SR_B2_SR_B3_SR_B4.tif": counts(3),
+    }.items():
+        assert not is_optical(write(tmp_path / name, values, pixel_m=30)), name
+
+
+def test_other_rasters_beside_a_landsat_product_are_not_its_temperature(tmp_path):
+    band = made.landsat(tmp_path)
+    assert not is_optical(write(tmp_path / "other.tif", counts(1) + 42_000, pixel_m=30))
+    band.unlink()
+    assert not is_optical(
+        write(tmp_path / "atlas.tif", np.where(CLOUD, 11100, 50000)[None].astype(np.uint16), pixel_m=30)
+    )
+    (tmp_path / f"{LANDSAT}_QA_PIXEL.TIF").unlink()
+    assert not is_optical(write(tmp_path / "iceye.tif", counts(1) + 42_000, pixel_m=3))
+
+
+def test_four_unnamed_bands_take_the_mask_that_bears_their_name(tmp_path):
+    write(tmp_path / "planet_udm2.tif", made.udm2())
+    assert np.isnan(read_optical(write(tmp_path / "planet.tif", counts(4))).to_numpy()[0][CLOUD]).all()

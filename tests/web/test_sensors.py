@@ -161,3 +161,10 @@ def test_an_image_that_is_all_cloud_is_refused(owner, tmp_path):
         image=optical(tmp_path / "a.tif"), beside=[write_raster(tmp_path / "cloud.tif", np.ones((64, 64), np.uint8))]
     )
     assert "all of it is cloud" in owner.failed("POST", "/scenes", {"files": files})["error"]
+
+
+def test_what_would_be_misread_or_swell_the_catalogue_is_refused(owner, tmp_path):
+    celsius = write_raster(tmp_path / "lst.tif", halves(left=25, right=34).astype(np.int16))
+    assert "no surface temperature" in str(owner.preview(image=celsius, answers={"sensor": "temperature"})["problem"])
+    wordy = write_raster(tmp_path / "wordy.tif", reflectance(), ["blue", "green", "red", "n" * 5000])
+    assert "over 200 letters" in str(owner.preview(image=wordy, answers={"sensor": "optical"})["problem"])

@@ -67,7 +67,7 @@ class Report:
         """For patches of presence, the figures of the positives alone, which accuracy would drown."""
         if self.patches is None or not is_presence(self.legend):
             return None
-        return Detection(self.patches, self.fold_names, all(grid.pixel_size_m for grid in self.grids))
+        return Detection(self.patches, self.fold_names, self.grids)
 
     @property
     def balanced_block_accuracy(self) -> float | None:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import groupby, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from sarcover import engine
 from sarcover.assess.accuracy import Report
 from sarcover.assess.common_ground import share_ground
 from sarcover.assess.detection import MEASURES as DETECTION
-from sarcover.assess.detection import against_best, verdict_text
+from sarcover.assess.detection import against_best
 from sarcover.assess.folds import find_sites
 from sarcover.assess.patch_folds import patch_rule
 from sarcover.assess.validation import Validation, validate
@@ -96,12 +96,10 @@ class Comparison:
         }
 
     @cached_property
-    def verdicts(self) -> list[dict[str, Any] | None]:
-        """For patches of presence, each run's F1 against the best on its scene. Otherwise there are none."""
-        if not all(run.report.detection for run in self.runs):
-            return []
-        scenes = ([run.report.detection for run in runs] for _, runs in groupby(self.runs, lambda run: run.scene))
-        return [verdict for detections in scenes for verdict in against_best(list(filter(None, detections)))]
+    def verdicts(self) -> list[dict[str, Any]]:
+        """For patches of presence, each run's F1 against the best. Otherwise there are none."""
+        detections = [run.report.detection for run in self.runs if run.report.detection]
+        return against_best(detections) if len(detections) == len(self.runs) else []
 
     def _detection_text(self) -> str:
         detections = [run.report.detection for run in self.runs if run.report.detection]
@@ -109,14 +107,15 @@ class Comparison:
             [
                 label,
                 *(own.spelt(name) if name == "f1" else figure(own.figures[name]) for name in DETECTION),
+                own.positives,
                 figure(own.flagged, 1),
-                verdict_text(verdict),
+                verdict["verdict"],
             ]
             for label, own, verdict in zip(self.labels, detections, self.verdicts, strict=True)
         ]
         flagged = "Flagged ha" if detections[0].in_hectares else "Flagged pixels"
-        header = ["Run", *DETECTION.values(), flagged, "F1 against the best"]
-        noise = f"All this rests on {detections[0].positives:,} positives. Intervals are 95%, from blocks of ground."
+        header = ["Run", *DETECTION.values(), "Positives", flagged, "F1 against the best"]
+        noise = "Intervals are 95%, from blocks of ground. The folds are those of the first run."
         return f"{self.split}\n\n{text_table(header, rows)}\n\n{detections[0].fold_text()}\n\n{noise}"
 
     def __repr__(self) -> str:

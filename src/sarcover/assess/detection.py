@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from sarcover.assess import bootstrap, ranking
+from sarcover.assess.folds import find_sites
 from sarcover.assess.patches import PatchTable
+from sarcover.core.grid import Grid
 from sarcover.core.text import figure, text_table
 
 MEASURES = {
@@ -27,15 +29,24 @@ LEAST_BLOCKS = 5
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """`fold_names` has one for each fold. Areas are in hectares if `in_hectares`, and otherwise in pixels."""
+    """The patches, with each of their folds' names and their scenes' grids."""
 
     table: PatchTable
     fold_names: Sequence[str]
-    in_hectares: bool
+    grids: Sequence[Grid]
+
+    @property
+    def in_hectares(self) -> bool:
+        return all(grid.pixel_size_m for grid in self.grids)
+
+    @property
+    def side(self) -> float:
+        """A patch's, in metres where that is known."""
+        return int(self.table.places[:1, 3].sum()) * (self.grids[0].pixel_size_m or 1)
 
     @cached_property
     def _resampled(self) -> tuple[dict[str, np.ndarray], int]:
-        (figures,), telling = _resample([self.table.tested])
+        (figures,), telling = _resample([self])
         return figures, telling
 
     @property
@@ -98,30 +109,44 @@ class Detection:
         return table + (f"\n\n{self.fold_text(['precision', 'recall', 'f1'])}" if len(self.fold_names) > 1 else "")
 
 
-def against_best(detections: Sequence[Detection]) -> list[dict[str, Any] | None]:
-    """For each run on one scene but the best: how far its F1 is below that, and whether that is within noise."""
-    figures, telling = _resample([own.table.tested for own in detections])
-    f1 = np.array([own["f1"] for own in figures])
-    best, sure = int(f1[:, 0].argmax()), telling >= LEAST_BLOCKS
-    margins = bootstrap.margins(f1, telling)[best] if sure else np.full(len(f1), np.nan)
-    return [
-        None if number == best else {"f1_gap": _known(gap), "margin": _known(margin), "within_noise": not gap > margin}
-        for number, (gap, margin) in enumerate(zip(f1[best, 0] - f1[:, 0], margins, strict=True))
-    ]
+def against_best(detections: Sequence[Detection]) -> list[dict[str, Any]]:
+    """Each run's F1 against the best of those with patches of its size on its ground, and whether the gap is noise."""
+    sites = find_sites([own.grids[0] for own in detections])
+    verdicts: list[dict[str, Any]] = [{"verdict": "not testable", "f1_gap": None, "margin": None} for _ in detections]
+    left = [number for number, own in enumerate(detections) if own.figures["f1"] is not None]
+    while left:
+        first = detections[left[0]]
+        group = [at for at in left if sites[at] == sites[left[0]] and abs(detections[at].side / first.side - 1) < 0.05]
+        figures, telling = _resample([detections[at] for at in group])
+        f1 = np.array([own["f1"] for own in figures])
+        best = int(f1[:, 0].argmax())
+        margins = bootstrap.margins(f1, telling)[best] if telling >= LEAST_BLOCKS else np.full(len(f1), np.nan)
+        for at, gap, margin in zip(group, f1[best, 0] - f1[:, 0], margins, strict=True):
+            verdict = "clearly lower" if gap > margin else "within noise"
+            verdicts[at] = {"verdict": verdict, "f1_gap": _known(gap), "margin": _known(margin)}
+        verdicts[group[best]] = {"verdict": "best" if group[1:] else "no other like it", "f1_gap": None, "margin": None}
+        left = [at for at in left if at not in group]
+    return verdicts
 
 
-def verdict_text(verdict: dict[str, Any] | None) -> str:
-    return "best" if verdict is None else "within noise" if verdict["within_noise"] else "clearly lower"
+def _resample(detections: Sequence[Detection]) -> tuple[list[dict[str, np.ndarray]], int]:
+    """Each one's figures in the same resamples of ground, and the number of blocks that hold a positive.
 
-
-def _resample(tables: Sequence[PatchTable]) -> tuple[list[dict[str, np.ndarray]], int]:
-    """Each table's figures in the same resamples of ground, and the number of blocks that hold a positive."""
-    every = PatchTable.joined(tables)
-    side = int(every.places[:, 3].max(initial=1))
-    side *= max(BLOCK_PATCHES, int(np.ceil(np.sqrt(max(map(len, tables)) / MOST_BLOCKS))))
-    blocks = np.unique(every.places[:, :3] // [1, side, side], axis=0, return_inverse=True)[1]
+    Scenes of one place share their blocks, since two dates of a settlement are no second settlement.
+    """
+    tables, grids = [own.table.tested for own in detections], [grid for own in detections for grid in own.grids]
+    every, sites, lengths = PatchTable.joined(tables), find_sites(grids), [len(table) for table in tables]
+    scenes = every.places[:, 0] + np.repeat(np.cumsum([0, *(len(own.grids) for own in detections[:-1])]), lengths)
+    patches = max(BLOCK_PATCHES, int(np.ceil(np.sqrt(max(lengths) / MOST_BLOCKS))))
+    places = np.zeros((len(every), 3), int)
+    for number, (grid, site) in enumerate(zip(grids, sites, strict=True)):
+        reference, (_, rows, cols, sides) = grids[sites.index(site)], every.places[scenes == number].T
+        block_px = patches * detections[0].side / (reference.pixel_size_m or 1)
+        middles = np.floor(np.array(grid.project(rows + sides / 2, cols + sides / 2, reference)) / (block_px or 1))
+        places[scenes == number] = np.column_stack([np.full(len(rows), site), *middles])
+    blocks = np.unique(places, axis=0, return_inverse=True)[1]
     weights = bootstrap.resampled(blocks.max(initial=0) + 1)
-    parts = np.split(blocks, np.cumsum([len(table) for table in tables])[:-1])
+    parts = np.split(blocks, np.cumsum(lengths)[:-1])
     figures = [_measure(table, own, weights) for table, own in zip(tables, parts, strict=True)]
     return figures, len(np.unique(blocks[every.reference == 1]))
 

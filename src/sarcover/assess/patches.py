@@ -81,7 +81,7 @@ def judge(
     ground: Mask | None = None,
     tested: Mask | None = None,
 ) -> PatchTable:
-    """The patches whose middles are on `ground`. Only those whose middles are `tested` too get a reference.
+    """The patches whose middles are on `ground`. One with any of that ground that is not `tested` gets no reference.
 
     A map's patch is classed by the rule that labels are, so that a map of pixels can stand beside one of patches.
     """
@@ -89,23 +89,25 @@ def judge(
 
     def work(job: tuple[Window, np.ndarray]) -> tuple[np.ndarray, ...] | None:
         window, corners = job
+        every = np.ones(window.shape, bool)
+        own, testable = (mask(window) if mask else every for mask in (ground, tested))
         middles = (corners + np.minimum(corners + size, labels.grid.shape)) // 2 - window[:2]
-        inside, in_test = (
-            mask(window)[*middles.T] if mask else np.ones(len(corners), bool) for mask in (ground, tested)
-        )
-        if not inside.any():
+        if not len(corners := corners[own[*middles.T]]):
             return None
-        corners, scores = corners[inside], np.full(np.count_nonzero(inside), np.nan)
-        total = partial(totals, window=window, corners=corners, size_px=size)
+        total, reference = partial(totals, window=window, corners=corners, size_px=size), labels.read(window)
+        # Presence labels leave out only what cannot be seen, so every map is judged on the ground that they keep.
+        seen, scores = every if rule.least_cover is None else reference != NO_CLASS, np.full(len(corners), np.nan)
         if hasattr(mapped, "read_with_scores") and rule.least_cover is not None:
             block, planes = mapped.read_with_scores(window)
             with np.errstate(invalid="ignore"):
-                scores = total(np.nan_to_num(planes[-1])) / total(~np.isnan(planes[-1]))
+                scores = total(np.nan_to_num(planes[-1]) * seen) / total(seen & ~np.isnan(planes[-1]))
         else:
             block = mapped.read(window)
-        truth, found = (cover(own, window, corners, size, classes) for own in (labels.read(window), block))
+        truth, found = (
+            cover(own, window, corners, size, classes) for own in (reference, np.where(seen, block, NO_CLASS))
+        )
         # Sums of one patch's score differ in their last bits, which would break a tie.
-        return corners, in_test[inside], truth, found, scores.round(7)
+        return corners, total(own & ~testable) == 0, truth, found, scores.round(7)
 
     parts = [part for part in engine.run(work, lattice(labels.grid.window, size), "Testing") if part]
     if not parts:

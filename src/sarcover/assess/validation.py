@@ -147,6 +147,9 @@ def _fold_models(
         with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
             known = training.counts()
             testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
+            if split.names and not examples.where(partial(split.ground, fold)).counts().any():
+                note(f"Fold {split.names[fold]} holds no labelled ground, and was skipped.", always=True)
+                testable[:] = False
             trained = _trained(model, training, tune_minutes) if testable.any() else None
             if trained is None:
                 with allowed() as allowance:

@@ -87,6 +87,8 @@ class RasterFile(Stored):
         except RasterioError as error:
             if self.path.is_dir():
                 raise InputError(f"{self.path} is a folder. Give an image in it, such as a GeoTIFF.") from error
+            if self.path.suffix.lower() == ".json":
+                raise InputError(f"{self.path} is not a raster. If it is a stack, give one sensor's file.") from error
             raise InputError(
                 f"Cannot read {self.path} as a raster: {str(error.__cause__ or error).rstrip('.')}. "
                 "If it is damaged or truncated, copy or download it again."

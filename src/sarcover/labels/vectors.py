@@ -26,7 +26,7 @@ from sarcover.labels.osm_shapes import areas
 from sarcover.labels.parcels import check_datum
 from sarcover.labels.source import LabelOptions, Source
 from sarcover.rasters.burning import Shapes, box
-from sarcover.rasters.classmap import NO_CLASS, ClassMap
+from sarcover.rasters.classmap import NO_CLASS, PREDICTED, ClassMap
 
 
 class VectorSource(Source):
@@ -137,9 +137,9 @@ def _is_own(frame: Any) -> bool:
 
 def _is_predicted(frame: Any) -> np.ndarray:
     """Which features are accepted predictions. Other formats keep the flag as a number or as text."""
-    if not (_is_own(frame) and "predicted" in frame.columns):
+    if not (_is_own(frame) and PREDICTED in frame.columns):
         return np.zeros(len(frame), bool)
-    return frame["predicted"].astype(str).str.lower().isin(["true", "t", "1", "1.0"]).to_numpy(bool)
+    return frame[PREDICTED].astype(str).str.lower().isin(["true", "t", "1", "1.0"]).to_numpy(bool)
 
 
 def _presence(frame: Any, name: str, field: str | None) -> Choice:

@@ -12,7 +12,7 @@ from pathlib import Path
 from sarcover.io.atomic import PathLike
 
 # What is left for saving, and for whatever follows the last network: a share of all the time, and seconds.
-RESERVE, RESERVE_S = 0.01, 3.0
+RESERVE, RESERVE_S = 0.02, 3.0
 
 
 @dataclass

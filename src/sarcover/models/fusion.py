@@ -23,8 +23,8 @@ from sarcover.units.patches import LEAST_SEEN, Reflected, mirror_gaps
 from sarcover.units.tiles import BlendedTiles
 
 LEAST_STEPS, MOST_STEPS = 16, 100
-CHECK_PATCHES = 128
-Count = Annotated[int, Field(ge=0, le=4096)]
+CHECK_PATCHES = 96
+Branch = tuple[Annotated[int, Field(ge=1, le=4096)], Annotated[int, Field(ge=0, le=512)]]
 
 
 class Fusion(Encoded):
@@ -42,7 +42,7 @@ class Fusion(Encoded):
     patch_px: int = Field(32, ge=4, le=512)
     cover: float = Field(0.1, gt=0, le=1)
     overlap: float = Field(0.5, ge=0, le=0.875)
-    branches: tuple[tuple[Count, Count], ...] = ()
+    branches: tuple[Branch, ...] = ()
     rate: float = Field(2e-3, gt=0, le=1)
     augment: tuple[str, ...] = ("flips", "turns", "gain", "tint")
     held_out: float = Field(0.15, ge=0, le=0.25)
@@ -57,7 +57,7 @@ class Fusion(Encoded):
 
     @property
     def gap_px(self) -> int:
-        """A patch is tested in the fold that holds its middle, and no training patch may touch it."""
+        """A patch is tested in the fold that holds its middle, and must hold no training label."""
         return self.patch_px
 
     def least_cover(self, legend: Legend) -> float | None:

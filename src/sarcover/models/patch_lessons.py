@@ -51,7 +51,10 @@ class Patches:
             (block, laid), extent = job, labels[scene].grid.window
             keys = np.array([random_keys(seed * MOST_SHIFTS + number, *laid.T) for number in range(shifts)])
             moves = np.stack(np.divmod(keys % np.uint64(size_px**2), np.uint64(size_px)), -1).astype(int) - size_px // 2
-            corners, window = np.concatenate([laid, *(laid + moves)]), block.grow(size_px).clip(extent)
+            corners, window = (
+                np.concatenate([laid, (laid + moves)[moves.any(axis=-1)]]),
+                block.grow(size_px).clip(extent),
+            )
             counts = cover(labels[scene].read(window), window, corners, size_px, classes)
             return np.column_stack([np.full(len(corners), scene), corners, counts])[counts.any(axis=1)].astype(np.int32)
 

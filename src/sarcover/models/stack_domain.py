@@ -131,8 +131,8 @@ class StackDomain(Domain):
         if too_coarse(scene.name, scene.grid, self.pixel_size_m) and not force:
             raise MismatchError(
                 f"The map of {scene.name} would have {scene.grid.pixel_size_m:.3g} m pixels, and the model's have "
-                f"{self.pixel_size_m:.3g} m. The first sensor of a stack gives them, so stack the sensors in the "
-                "order that the model's were."
+                f"{self.pixel_size_m:.3g} m. The first sensor of a stack gives them, "
+                "so put one of that size first, even if the model does not use it."
             )
         if not (isinstance(scene, Stack) and list(sensors.items()) == list(scene.sensors.items())):
             scene = join(sensors, scene.name, scene.grid)

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from sarcover.core.errors import InputError
 from sarcover.io.package import is_zip
 from sarcover.io.raster_file import existing, open_stored
-from sarcover.io.stored import Stored
 from sarcover.sensors import metadata
 from sarcover.sensors.optical.reading import is_optical
 from sarcover.sensors.products.finding import find_product
@@ -39,7 +38,7 @@ def find_kind(name: str, source: Any) -> tuple[Kind | None, str]:
     if says_optical or (is_path and (Path(source).is_dir() or is_zip(Path(source)))):
         return "sar" if _RADAR.search(name) else optical, ""
     named_optical, stored = optical or _OPTICAL.search(name), open_stored(source)
-    if _says_radar(stored):
+    if metadata.says_radar(stored):
         return "sar", "its metadata says so, whatever its name" if named_optical and not _RADAR.search(name) else ""
     if _RADAR.search(name):
         return "sar", ""
@@ -48,12 +47,3 @@ def find_kind(name: str, source: Any) -> tuple[Kind | None, str]:
     if _RADAR.search(Path(stored.name).stem.casefold()):
         return "sar", f"its file is called {stored.name}"
     return None, "nothing says that it is radar"
-
-
-def _says_radar(stored: Stored) -> bool:
-    if any(metadata.polarisation(band.name) for band in stored.bands):
-        return True
-    said = metadata.acquisition(stored.tags).keys() & {"radar_band", "speckle_filter", "calibration"}
-    keys = " ".join(key for tags in (stored.tags, *(band.tags for band in stored.bands)) for key in tags)
-    units = {metadata.stated_units(band, stored.tags) for band in stored.bands} - {None}
-    return bool(said or units or re.search(r"polari[sz]|\b(looks|enl)\b", keys))

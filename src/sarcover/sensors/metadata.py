@@ -8,7 +8,7 @@ from datetime import date
 
 from sarcover.core.errors import SettingError, listing
 from sarcover.core.notes import note
-from sarcover.io.stored import StoredBand
+from sarcover.io.stored import Stored, StoredBand
 
 # Each radar band's upper limit, in GHz.
 RADAR_BANDS = {"P": 1, "L": 2, "S": 4, "C": 8, "X": 12, "Ku": 18, "K": 27, "Ka": 40}
@@ -112,6 +112,15 @@ def acquisition(tags: Mapping[str, str]) -> dict[str, str]:
         **{key: tags.get(key) for key in _CARRIED},
     }
     return {key: value for key, value in found.items() if value}
+
+
+def says_radar(stored: Stored) -> bool:
+    if any(polarisation(band.name) for band in stored.bands):
+        return True
+    said = acquisition(stored.tags).keys() & {"radar_band", "speckle_filter", "calibration"}
+    keys = " ".join(key for tags in (stored.tags, *(band.tags for band in stored.bands)) for key in tags)
+    units = {stated_units(band, stored.tags) for band in stored.bands} - {None}
+    return bool(said or units or re.search(r"polari[sz]|\b(looks|enl)\b", keys))
 
 
 def acquisition_date(tags: Mapping[str, str], file_name: str) -> date | None:

@@ -9,13 +9,13 @@ from sarcover.core.errors import InputError, SarcoverError
 from sarcover.core.notes import collect_notes, note, without_notes
 from sarcover.io.atomic import check_output
 from sarcover.io.csv_grid import CsvGrid
-from sarcover.io.raster_file import open_stored
 from sarcover.labels.maps import read_map
 from sarcover.labels.rasters import open_classes
 from sarcover.labels.source import LabelOptions
 from sarcover.rasters.classmap import MODEL_TAG, ClassMap
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.products.finding import find_product
+from sarcover.tasks.like import grid_of
 from sarcover.tasks.request import REPORT_SUFFIXES, REQUEST_TAG, Outcome, Request
 
 
@@ -42,7 +42,7 @@ def run(request: Evaluate) -> Outcome:
     with collect_notes() as notes:
         stored = open_classes(request.map, request.label_options.encoding)
         # A CSV grid has no place of its own.
-        grid = open_stored(request.scene).grid if request.scene and isinstance(stored, CsvGrid) else None
+        grid = grid_of(request.scene) if request.scene and isinstance(stored, CsvGrid) else None
         mapped, reference = align(read_map(stored, grid=grid), request.labels, **dict(request.label_options))
         accuracy = score(mapped, reference, request.test_area)
         if request.report:

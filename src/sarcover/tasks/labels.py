@@ -11,7 +11,6 @@ from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend, fold
 from sarcover.core.text import text_table
 from sarcover.io.atomic import check_output
-from sarcover.io.raster_file import open_stored
 from sarcover.io.tables import write_table
 from sarcover.labels.categories import read_categories, suggest_classes
 from sarcover.labels.legend_columns import TABLE_HEADER
@@ -20,6 +19,7 @@ from sarcover.labels.schemes import code_of, scheme_of
 from sarcover.labels.source import LabelOptions
 from sarcover.rasters.classmap import NO_CLASS, SUFFIXES, ClassMap
 from sarcover.sensors.products.finding import refuse_product
+from sarcover.tasks.like import grid_of
 from sarcover.tasks.request import Input, Outcome, Request
 
 
@@ -47,7 +47,7 @@ def run(request: Labels, vworld_key: str = "", vworld_domain: str | None = None)
     if request.categories:
         check_output(request.categories, request.overwrite, [".csv"], keep)
     refuse_product(request.like)
-    grid, source = open_stored(request.like).grid, request.source
+    grid, source = grid_of(request.like), request.source
     # Read now, so that a mistake in it costs no download.
     options = options.model_copy(update={"legend": given_legend(options)})
     if source == "vworld":

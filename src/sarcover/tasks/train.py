@@ -73,7 +73,8 @@ def run(request: Train) -> Outcome:
                 note("The accuracy was not measured: two classes need labels that are not accepted predictions.")
             elif not validation.skips_folds:
                 split = validation.split_for(model, examples)
-                minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1
+                # A patch model that is short of steps misses the faintest positives, so the last gets two shares.
+                minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1 + bool(model.recipe.patch_px)
                 accuracy, _ = validate(model, examples, split, minutes)
             allowance.fits = 1
             with engine.stage("Final model"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sarcover.assess.accuracy import CLASS_MEASURES, Report
 from sarcover.assess.comparison import HEADLINES, Comparison
-from sarcover.assess.detection import MEASURES, verdict_text
+from sarcover.assess.detection import MEASURES
 from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
 from sarcover.assess.report.rendering import PICTURE_PX, render
@@ -32,7 +32,6 @@ _SHARED = {
     "most_features": MOST_FEATURES,
     "detections": detections,
     "detection_measures": MEASURES,
-    "verdict_text": verdict_text,
     "ramp": LIKELIHOOD_RAMP,
 }
 

@@ -2,14 +2,18 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import torch
 from torch import nn
+from torch.nn import functional
 
 from sarcover.core.errors import SettingError
 
+# On maps of at most this side, a CPU trains a convolution quicker as a matrix product.
+SMALL_PX = 2
 HIDDEN, SPECTRAL_HIDDEN, EMBEDDING = 128, 64, 32
 # Middle fusion joins the sensors before this stage.
 JOINT_STAGE = "layer3"
@@ -94,12 +98,12 @@ def resnet(name: str, side_px: int, features: int) -> nn.Module:
         raise SettingError(f"The fusion networks take one of timm's ResNets, such as resnet18, and {name!r} is none.")
     stages: Any = nn.Sequential(OrderedDict(list(model.named_children())[:-2]))
     stages.channels = {entry["module"]: entry["num_chs"] for entry in model.feature_info}
-    _drop_idle_taps(stages, torch.zeros(1, features, side_px, side_px))
+    _suit_small_maps(stages, torch.zeros(1, features, side_px, side_px))
     return stages
 
 
 @torch.no_grad()
-def _drop_idle_taps(network: nn.Module, probe: torch.Tensor) -> None:
+def _suit_small_maps(network: nn.Module, probe: torch.Tensor) -> None:
     """Where a feature map has shrunk to one pixel, a convolution's outer taps see only padding.
 
     Without them it is the same function, and on patches of 32 pixels ResNet-18 has under half the weights to update.
@@ -109,9 +113,21 @@ def _drop_idle_taps(network: nn.Module, probe: torch.Tensor) -> None:
         if inputs[0].shape[-1] == 1 and layer.kernel_size == (3, 3) and layer.padding == (1, 1):
             layer.weight = nn.Parameter(layer.weight[:, :, 1:2, 1:2].clone())
             layer.kernel_size, layer.padding = (1, 1), (0, 0)
+        if inputs[0].shape[-1] <= SMALL_PX and layer.groups == 1 and layer.dilation == (1, 1):
+            layer.forward = partial(_as_product, layer)
 
     hooks = [layer.register_forward_pre_hook(shrink) for layer in network.modules() if type(layer) is nn.Conv2d]
     network.eval()(probe)
     network.train()
     for hook in hooks:
         hook.remove()
+
+
+def _as_product(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
+    if not (layer.training and inputs.is_cpu):
+        return nn.Conv2d.forward(layer, inputs)
+    (size, _), (stride, _), (pad, _) = layer.kernel_size, layer.stride, layer.padding
+    padded = functional.pad(inputs.permute(0, 2, 3, 1), (0, 0, pad, pad, pad, pad))
+    taps = [slice(first, padded.shape[1] - size + first + 1, stride) for first in range(size)]
+    columns = torch.cat([padded[:, down, across] for down in taps for across in taps], -1)
+    return functional.linear(columns, layer.weight.permute(0, 2, 3, 1).flatten(1), layer.bias).permute(0, 3, 1, 2)

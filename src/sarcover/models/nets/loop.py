@@ -24,6 +24,7 @@ from sarcover.models.nets import hardware
 from sarcover.models.nets.architectures import head_of
 from sarcover.models.nets.augmentation import Augmentation
 from sarcover.models.nets.checkpoint import Checkpoint, Tensors
+from sarcover.models.nets.pace import Pace
 from sarcover.models.nets.replay import Replay
 from sarcover.models.nets.schedule import Schedule
 from sarcover.models.nets.streamlining import fold_for_training
@@ -78,6 +79,8 @@ class Trainer:
         checkpoint = Checkpoint(allowance.checkpoint(self._fingerprint(ground, allowance.minutes)))
         kept, started = self._resume(checkpoint, schedule), time.monotonic()
         losses: list[torch.Tensor] = []
+        # The number of threads changes the rounding, so it is left alone in a run that should repeat.
+        pace = Pace() if schedule.deadline and self.device.type == "cpu" else lambda: None
         for done, (inputs, labels) in enumerate(self.batches(schedule.step)):
             if schedule.finished:
                 break
@@ -87,6 +90,7 @@ class Trainer:
             if not done:
                 schedule.start()
             schedule.advance()
+            pace()
             if schedule.epoch_ended:
                 if schedule.record(self._mean_loss(losses), *self.check()):
                     kept = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}

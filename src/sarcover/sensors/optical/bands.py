@@ -53,6 +53,8 @@ def stated_planes(stored: Stored) -> list[Plane]:
     """Each band as its file describes it."""
     count = len(stored.bands)
     waves, good, gains = (_listed(stored, key) for key in ("wavelength", "bbl", "reflectance_scale_factor"))
+    # ENVI fills the field with the bands' numbers where it knows no better.
+    counted = list(map(number, waves)) == list(range(1, count + 1))
     planes = []
     for index, band in enumerate(stored.bands):
         tags = {**stored.tags, **stored.header, "wavelength": waves[index] if len(waves) == count else "", **band.tags}
@@ -66,7 +68,17 @@ def stated_planes(stored: Stored) -> list[Plane]:
         fault = "marked bad" if number(flag) == 0 else None
         name = band.name if is_written(stored) else _IN_NAME.sub("", band.name).strip(" _-:,")
         planes.append(
-            Plane(stored, index, name, _wavelength_nm(band, tags), quantity, scale, offset, band.nodata, fault)
+            Plane(
+                stored,
+                index,
+                name,
+                None if counted else _wavelength_nm(band, tags),
+                quantity,
+                scale,
+                offset,
+                band.nodata,
+                fault,
+            )
         )
     return planes
 

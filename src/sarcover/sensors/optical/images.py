@@ -23,7 +23,7 @@ _AUXILIARY = re.compile(r"(qa|msk|tci|st|sr_qa)[_\d].*|aot|wvp|cl[dmp]|snw|(data
 
 
 def says_optical(stored: Stored) -> bool:
-    if LEGEND_TAG in stored.tags or any(metadata.polarisation(band.name) for band in stored.bands):
+    if LEGEND_TAG in stored.tags or metadata.says_radar(stored) or metadata.polarisation(stored.name):
         return False
     planes = bands.stated_planes(stored)
     if any("quantity" in band.tags for band in stored.bands):
@@ -38,7 +38,7 @@ def says_optical(stored: Stored) -> bool:
         return True
     # Radar is shown in red, green and blue too.
     known = {plane.wavelength_nm for plane in bands.named(planes, stored.name)} - {None}
-    if len(known) > 1 and not (known <= {665, 560, 490} and stored.dtype.itemsize == 1):
+    if len(known) > 1 and not (known <= {665, 560, 490} and stored.dtype.itemsize != 2):
         return True
     return len(planes) in (12, 13) and bands.says_sentinel2(stored.name)
 

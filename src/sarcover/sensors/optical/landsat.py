@@ -8,6 +8,7 @@ import numpy as np
 
 from sarcover.core.errors import InputError
 from sarcover.core.notes import note
+from sarcover.io.package import TarPackage
 from sarcover.sensors import metadata
 from sarcover.sensors.optical.bands import stated_planes
 from sarcover.sensors.optical.delivery import Delivery, Plane, carried
@@ -20,7 +21,9 @@ Groups = dict[str, dict[str, str]]
 KELVIN, REFLECTANCE = (0.00341802, 149.0), (2.75e-5, -0.2)
 # The wavelengths of SR_B1 to SR_B7 on Landsat 8 and 9, and on those before, whose band 6 is thermal.
 OLI_NM, TM_NM = (443, 482, 561, 655, 865, 1609, 2201), (485, 560, 660, 835, 1650, None, 2220)
-PLAUSIBLE_K = 235, 373
+PLAUSIBLE_K, COLDEST_CLOUD_K = (235, 373), 170
+# A renamed band has pixels at least this large, and more distinct numbers than classes have.
+LEAST_PIXEL_M, MOST_CLASSES = 25, 64
 BAND = r"(?<![a-z0-9])(ST_B10|ST_B6|SR_B[1-7])(?![a-z0-9])"
 _THERMAL, _QUALITY, _MTL = r"(?<![a-z0-9])ST_B(10|6)(?![a-z0-9])", "QA_PIXEL", r"(^|_)MTL(?![a-z])"
 _MTLS = ".txt", ".json", ".xml"
@@ -37,14 +40,34 @@ def claims(files: Files) -> list[PurePosixPath]:
     """The images that were named, or else the products' temperature bands, or else their metadata."""
     sides = files.matching(_MTL, _MTLS)
     if files.given and (images := files.matching(BAND)):
-        return files.as_delivered(images)
-    thermal = files.as_delivered(files.matching(_THERMAL, beside=True))
+        return _as_delivered(files, images)
+    thermal = _as_delivered(files, files.matching(_THERMAL, beside=True))
     if files.given:
         thermal = [file for file in thermal if _product(file) in map(_product, sides)]
     if not thermal and files.matching(_MTL, _MTLS, beside=True):
         others = files.matching(f"^(?!.*({_PRODUCT}_|{_QUALITY}))")
         thermal = [file for file in others if _renamed_from(files, file)]
     return thermal or sides or ([] if files.given else files.matching(BAND))
+
+
+def _as_delivered(files: Files, named: list[PurePosixPath]) -> list[PurePosixPath]:
+    """Without what was made from a band and named after it, such as degrees Celsius, classes or an index."""
+
+    def is_band(file: PurePosixPath) -> bool:
+        image = None if isinstance(files.package, TarPackage) else files.package.own_tiff(file)
+        if image is None or len(image.bands) > 1 or image.dtype.kind == "f" or image.bands[0].is_scaled:
+            return image is None or len(image.bands) == 1
+        if re.search(_THERMAL, file.name, re.I):
+            return not (numbers := sampled(image)).any() or _are_kelvin(numbers, COLDEST_CLOUD_K)
+        return image.dtype == np.uint16
+
+    return list(filter(is_band, files.as_delivered(named)))
+
+
+def _are_kelvin(numbers: np.ndarray, coldest_k: float) -> bool:
+    """Whether they would be likely temperatures at Landsat's scale."""
+    kelvin = numbers[numbers > 0] * KELVIN[0] + KELVIN[1]
+    return bool(kelvin.size and coldest_k < np.percentile(kelvin, 75) < PLAUSIBLE_K[1])
 
 
 def _renamed_from(files: Files, file: PurePosixPath) -> set[str]:
@@ -54,15 +77,17 @@ def _renamed_from(files: Files, file: PurePosixPath) -> set[str]:
         image is None
         or len(image.bands) > 1
         or image.dtype != np.uint16
+        or (image.grid.pixel_size_m or 0) < LEAST_PIXEL_M
         or metadata.polarisation(f"{file.stem} {image.bands[0].name}")
     ):
         return set()
     products = set(map(_product, files.matching(_MTL, _MTLS, beside=True)))
+    products -= set(map(_product, files.matching(_THERMAL, beside=True)))
     for mask in files.matching(_QUALITY, beside=True):
         if not ((stored := files.package.own_tiff(mask)) and stored.grid.offset_of(image.grid)):
             products.discard(_product(mask))
-    kelvin = (numbers := sampled(image) if products else np.empty(0))[numbers > 0] * KELVIN[0] + KELVIN[1]
-    return products if kelvin.size and PLAUSIBLE_K[0] < np.percentile(kelvin, 75) < PLAUSIBLE_K[1] else set()
+    numbers = sampled(image) if products else np.empty(0)
+    return products if len(np.unique(numbers)) > MOST_CLASSES and _are_kelvin(numbers, PLAUSIBLE_K[0]) else set()
 
 
 def deliver(files: Files) -> Delivery:

@@ -32,17 +32,25 @@ def claims(files: Files) -> list[PurePosixPath]:
     if not images and (sides := files.matching(_METADATA, (".xml",))):
         images = [file for file in files.matching(_IMAGE, beside=True) if _scene(file) in map(_scene, sides)] or sides
     if not images and files.matching("udm2", beside=True):
-        images = [file for file in files.matching("^(?!.*udm)") if _fits(package.own_tiff(file)) and _mask(files, file)]
+        masks = {file: _mask(files, file) for file in files.matching("^(?!.*udm)") if _fits(package.own_tiff(file))}
+        images = [
+            file
+            for file, mask in masks.items()
+            if mask and (_scene(mask) == _scene(file) or _is_sure(package.tiff(file)))
+        ]
     images = files.as_delivered(images, min(NAMES))
     finished = [file for file in images if re.search(_REFLECTANCE, file.name, re.I)]
     return [file for file in images if file in finished or _scene(file) not in map(_scene, finished)]
 
 
 def _fits(image: Stored | None) -> bool:
-    """Whether a renamed file could be a scene. Four bands with no names could be radar as well."""
-    if image is None or any(metadata.polarisation(band.name) for band in image.bands):
-        return False
-    return len(image.bands) == 8 or (len(image.bands) == 4 and all(colour_nm(band.name) for band in image.bands))
+    """Whether a renamed file could be a scene."""
+    return image is not None and len(image.bands) in NAMES and not metadata.says_radar(image)
+
+
+def _is_sure(image: Stored) -> bool:
+    """Four bands with no names could be radar as well."""
+    return len(image.bands) == 8 or all(colour_nm(band.name) for band in image.bands)
 
 
 def _mask(files: Files, image: PurePosixPath) -> PurePosixPath | None:

@@ -19,7 +19,7 @@ from sarcover.sensors.metadata import match_bands
 from sarcover.sensors.optical import finding, screening
 from sarcover.sensors.optical.bands import named
 from sarcover.sensors.optical.delivery import Delivery, Plane, finest_grid
-from sarcover.sensors.optical.masks import open_mask
+from sarcover.sensors.optical.masks import open_mask, sampled
 from sarcover.sensors.optical.spectra import Spectra
 
 KINDS = "optical", "hyperspectral"
@@ -76,13 +76,21 @@ def read_optical(
     stated = kind or (None if given.bands else found.kind)
     cube = stated == "hyperspectral" if stated else len(planes) > MOST_MULTISPECTRAL
     settled: Literal["optical", "hyperspectral"] = "hyperspectral" if cube else "optical"
-    zero_fill = nodata is None and (len(planes) > 1 or planes[0].wavelength_nm is not None)
+    zero_fill = nodata is None and (len(planes) > 1 or planes[0].wavelength_nm is not None or _is_kelvin(planes[0]))
     planes = _settle(found, planes, place, settled, zero_fill)
     clouds = found.mask if mask is None else open_mask(mask)
     if clouds is None and found.lacks:
         note(found.lacks)
     ready = replace(found, planes=planes, mask=clouds and clouds.over(place, found.name), kind=settled)
     return Optical(Spectra(ready, place, zero_fill), found.name, settled)
+
+
+def _is_kelvin(plane: Plane) -> bool:
+    """Whether it is a temperature, in which 0 can only be fill, and not a difference between two."""
+    if plane.quantity != "temperature" or plane.offset:
+        return False
+    numbers = sampled(plane.stored, plane.index)
+    return bool(numbers.any() and np.median(numbers[numbers != 0]) * plane.scale > 100)
 
 
 def _chosen(found: Delivery, wanted: tuple[str, ...]) -> list[Plane]:

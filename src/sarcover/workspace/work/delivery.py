@@ -7,6 +7,8 @@ from sarcover.core.errors import InputError
 from sarcover.io.confinement import ENVI_HEADER_BYTES, admit_envi
 from sarcover.io.package import Package, is_zip, open_package
 from sarcover.io.raster_file import RasterFile
+from sarcover.sensors.optical.bands import sentinel2_band
+from sarcover.sensors.optical.images import band_in
 from sarcover.sensors.optical.masks import own_code
 from sarcover.workspace import limits, uploads
 from sarcover.workspace.work import screening
@@ -44,10 +46,12 @@ class Delivery:
         is_plain = self.image.suffix not in PACKED and not is_zip(self.image)
         self.file = screening.raster(self.image, limits.SPECTRAL_BANDS) if is_plain else None
         tiffs = [screening.raster(path, limits.SPECTRAL_BANDS) for path in beside if path.suffix in (".tif", ".tiff")]
-        masks = [file for file in tiffs if own_code(file)] or [file for file in tiffs if _MASK.search(file.name)]
+        masks = [file for file in tiffs if own_code(file)] or [file for file in tiffs if _is_mask_name(file.name)]
         if len(masks) > 1:
             raise InputError(f"Both {masks[0].name} and {masks[1].name} are cloud masks. Keep the image's own.")
         self.mask = masks[0].path if masks else None
+        if others := [file.name for file in tiffs if _THERMAL.search(file.name)]:
+            raise InputError(f"{others[0]} is a temperature image of its own. Upload it as a scene by itself.")
         self.bands = [] if _THERMAL.search(self.image.name) else _further(tiffs, masks)
 
     def _from_package(self, bench: Bench, package: Package) -> None:
@@ -74,7 +78,11 @@ def _package(path: Path) -> Package | None:
 
 
 def _further(tiffs: list[RasterFile], masks: list[RasterFile]) -> list[Path]:
-    return [file.path for file in tiffs if file not in masks and not _MASK.search(file.name)]
+    return [file.path for file in tiffs if file not in masks and not _is_mask_name(file.name)]
+
+
+def _is_mask_name(name: str) -> bool:
+    return bool(_MASK.search(name)) and not band_in(name) and not any(map(sentinel2_band, re.split("[ _.-]", name)))
 
 
 def _stem(name: str) -> str:

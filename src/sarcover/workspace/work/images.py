@@ -165,6 +165,10 @@ class Image:
         return Preparation(**{"dem": [screening.raster(path).path for path in bench.paths("dem")]} | options)
 
     def _described(self, grid: Grid, bands: list[str], polarisations: list[Any], tags: Record) -> ImagePreview:
+        if max(map(len, bands)) > limits.NAME_LETTERS:
+            raise InputError(
+                f"A band of {self.path.name} has a name of over {limits.NAME_LETTERS} letters. Shorten it."
+            )
         return ImagePreview(
             is_product=bool(self.product),
             height=grid.height,
