@@ -14,7 +14,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 def streamlined(network: nn.Module, probe: torch.Tensor) -> nn.Module:
     """Each rewrite is kept only if it leaves the output for `probe` as it was, since an encoder may be of any make."""
     expected = network(probe)
-    for rewrite in _fold_norms, _fold_upsampling:
+    for rewrite in _fold_norms, *([_fold_upsampling] if hasattr(network, "decoder") else []):
         rewrite(candidate := deepcopy(network), probe)
         if (candidate(probe) - expected).abs().max() <= 1e-3 * expected.abs().max():
             network = candidate
@@ -43,11 +43,10 @@ def _fold_norms(network: nn.Module, probe: torch.Tensor) -> None:
 
 
 def _fold_upsampling(network: Any, probe: torch.Tensor) -> None:
-    if hasattr(network, "decoder"):
-        channels = network.encoder.out_channels[-1]
-        for index, block in enumerate(network.decoder.blocks):
-            network.decoder.blocks[index] = _Upsampling(block, channels)
-            channels = block.conv2[0].out_channels
+    channels = network.encoder.out_channels[-1]
+    for index, block in enumerate(network.decoder.blocks):
+        network.decoder.blocks[index] = _Upsampling(block, channels)
+        channels = block.conv2[0].out_channels
 
 
 def fold_for_training(network: Any) -> None:
