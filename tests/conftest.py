@@ -10,6 +10,9 @@ import sarcover as sc
 from sarcover.cli.app import app
 from tests.samples import base_power, half_polygons, write_raster
 
+# Tests share the cores, and a network's threads that wait awake would starve one another.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+
 
 class Cli:
     """The command line, in this process. Arguments may be paths or numbers."""

@@ -123,7 +123,7 @@ def test_a_recipe_file_and_set_change_the_preset(cli, base_scene, base_labels, t
         (["--preset", "forest", "--set", "rate=1"], "no setting 'rate'"),
         (["--set", "trees=many"], "trees cannot be 'many'"),
         (["--set", "trees"], "KEY=VALUE"),
-        (["--folds", 1], "2 or more"),
+        (["--folds", 1], "2 to 100"),
         (["--seed", -1], "seed"),
         (["--workers", 0], "1 or more"),
         (["--device", "cuda"], "CPU"),

@@ -200,7 +200,9 @@ def test_the_papers_recipe_has_its_settings_and_its_tiles():
     labels = [sc.read_labels(truth, scene)]
     inputs = [Standardised(scene.raster, np.array([[0], [1]], np.float32))]
     for band, starts in ("X", [0, 384, 768]), ("C", [0, 256, 512, 768]):
-        lessons, _ = model.recipe.learner.lessons(Course(inputs, labels, draw(labels, 5000, 0), 5000, 0, band, 0))
+        lessons, _ = model.recipe.learner.lessons(
+            Course(inputs, labels, draw(labels, 5000, 0), 5000, 0, band, 0, [], [])
+        )
         assert lessons.corners[:, 1:].tolist() == [[top, left] for top in starts for left in starts]
         assert (lessons.play_px.tolist(), lessons.size_px, lessons.crops_per_epoch) == (
             [[256, 256]],

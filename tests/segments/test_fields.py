@@ -47,7 +47,7 @@ def test_curved_fields_are_not_convex(tmp_path):
         (["fields", "--means", "1,-2"], "greater than 0"),
         (["fields", "--size", 8], "64 to"),
         (["city", "--curved"], "do not apply"),
-        (["forest"], "'fields' or 'city'"),
+        (["forest"], "'fields', 'city' or"),
     ],
 )
 def test_bad_settings_are_refused(cli, tmp_path, options, words):
