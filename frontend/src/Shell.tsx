@@ -1,4 +1,14 @@
-import { CircleUser, Database, LogOut, type LucideIcon, Map as MapIcon, Upload, Users } from "lucide-react";
+import {
+  CircleUser,
+  Database,
+  FlaskConical,
+  History,
+  LogOut,
+  type LucideIcon,
+  Map as MapIcon,
+  Upload,
+  Users,
+} from "lucide-react";
 import { lazy, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { SIGNED_OUT, setVisit } from "./api/cache";
@@ -8,6 +18,7 @@ import type { User } from "./api/schema";
 import { useJobWatch } from "./jobs/useJobs";
 import { AccountPage } from "./pages/account/AccountPage";
 import { PeoplePage } from "./pages/account/PeoplePage";
+import { useFlagged } from "./pages/changes/useFlagged";
 import { DataPage } from "./pages/data/DataPage";
 import { UploadPage } from "./pages/upload/UploadPage";
 import { sentence } from "./text/format";
@@ -20,12 +31,16 @@ import { useAction } from "./ui/useAction";
 const MapPage = lazy(() => import("./pages/map/MapPage"));
 const StudioPage = lazy(() => import("./pages/studio/StudioPage"));
 const PlacePage = lazy(() => import("./pages/place/PlacePage"));
+const SamplePage = lazy(() => import("./pages/sample/SamplePage"));
+const ChangesPage = lazy(() => import("./pages/changes/ChangesPage"));
+const ExperimentsPage = lazy(() => import("./pages/experiments/ExperimentsPage"));
 
 export function Shell({ user }: { user: User }) {
   const section = useLocation()[0].split("/")[1] ?? "";
   const isAdmin = user.role === "admin";
   const waiting = useUsers(isAdmin).data?.filter(({ status }) => status === "waiting").length;
   const running = useJobWatch();
+  const flagged = useFlagged();
   const signOut = useAction(async () => {
     await api.POST("/api/auth/sign-out");
     setVisit(SIGNED_OUT);
@@ -45,6 +60,8 @@ export function Shell({ user }: { user: User }) {
         <nav aria-label="Pages">
           <Tab to="map" icon={MapIcon} label="Map" />
           <Tab to="data" icon={Database} label="Data" count={running} counts="jobs under way" />
+          <Tab to="changes" icon={History} label="Changes" count={flagged} counts="flagged" />
+          <Tab to="experiments" icon={FlaskConical} label="Experiments" />
           <Tab to="upload" icon={Upload} label="Upload" />
           {isAdmin && <Tab to="people" icon={Users} label="People" count={waiting} counts="waiting" />}
           <Tab to="account" icon={CircleUser} label="Account" />
@@ -59,6 +76,9 @@ export function Shell({ user }: { user: User }) {
             <Route path="/data/:tab?" component={DataPage} />
             <Route path="/place/:id" component={PlacePage} />
             <Route path="/studio/:id" component={StudioPage} />
+            <Route path="/sample/:id" component={SamplePage} />
+            <Route path="/changes/:tab?/:id?" component={ChangesPage} />
+            <Route path="/experiments/:id?" component={ExperimentsPage} />
             <Route path="/account">{() => <AccountPage user={user} />}</Route>
             {isAdmin && <Route path="/people">{() => <PeoplePage me={user} />}</Route>}
             <Route path="/upload" />

@@ -12,6 +12,9 @@ import "./styles/pages.css";
 import "./styles/map.css";
 import "./styles/studies.css";
 import "./styles/studio.css";
+import "./styles/samples.css";
+import "./styles/changes.css";
+import "./styles/experiments.css";
 
 // A file that misses its drop zone would otherwise replace the page, and end the uploads under way.
 for (const type of ["dragover", "drop"] as const) {

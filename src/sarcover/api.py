@@ -1,6 +1,8 @@
 """The public names, as `import sarcover as sc` offers them."""
 
 from sarcover.assess.accuracy import Report
+from sarcover.assess.areas.public import *  # noqa: F403
+from sarcover.assess.change.public import *  # noqa: F403
 from sarcover.assess.comparison import Comparison, compare
 from sarcover.assess.evaluation import evaluate
 from sarcover.assess.patch_output import write_patches

@@ -1641,6 +1641,8 @@ export interface components {
             /** Placement Revision */
             placement_revision?: number | null;
         };
+        /** Estimate */
+        Estimate: Record<string, never>;
         /**
          * ExportDraft
          * @description `hectares` is a CSV table, for the zones `zones_id` or for the whole layer.
@@ -1897,6 +1899,12 @@ export interface components {
             zones_id: string | null;
             /** Study Id */
             study_id: string | null;
+            /** Sample Id */
+            sample_id: string | null;
+            /** Change Id */
+            change_id: string | null;
+            /** Experiment Id */
+            experiment_id: string | null;
             /** Download */
             download: string | null;
             preview: components["schemas"]["Preview"] | null;
@@ -1906,6 +1914,8 @@ export interface components {
             hectares: components["schemas"]["Hectares"] | null;
             categories: components["schemas"]["Categories"] | null;
             check: components["schemas"]["LabelCheck"] | null;
+            estimate: components["schemas"]["Estimate"] | null;
+            series: components["schemas"]["Series"] | null;
         };
         /**
          * LabelCheck
@@ -2717,6 +2727,8 @@ export interface components {
             /** Alignment */
             alignment: string;
         };
+        /** Series */
+        Series: Record<string, never>;
         /** Setup */
         Setup: {
             /** Secret */
@@ -3315,6 +3327,7 @@ export type CornerOutput = components['schemas']['Corner-Output'];
 export type Dispute = components['schemas']['Dispute'];
 export type Download = components['schemas']['Download'];
 export type Edit = components['schemas']['Edit'];
+export type Estimate = components['schemas']['Estimate'];
 export type ExportDraft = components['schemas']['ExportDraft'];
 export type Facets = components['schemas']['Facets'];
 export type Figure = components['schemas']['Figure'];
@@ -3373,6 +3386,7 @@ export type ScenePoint = components['schemas']['ScenePoint'];
 export type Segment = components['schemas']['Segment'];
 export type SegmentShape = components['schemas']['SegmentShape'];
 export type Sensor = components['schemas']['Sensor'];
+export type Series = components['schemas']['Series'];
 export type Setup = components['schemas']['Setup'];
 export type Shift = components['schemas']['Shift'];
 export type SignIn = components['schemas']['SignIn'];

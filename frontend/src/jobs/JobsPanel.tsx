@@ -89,6 +89,9 @@ function Outcome({ job }: { job: Job }) {
       </a>
     );
   }
+  if (job.sample_id) return <Link href={`/sample/${job.sample_id}`}>Check its points</Link>;
+  if (job.change_id) return <Link href={`/changes/review/${job.change_id}`}>See what changed</Link>;
+  if (job.experiment_id) return <Link href={`/experiments/${job.experiment_id}`}>See the results</Link>;
   if (job.study_id) return <Link href="/data/studies">See the study</Link>;
   if (job.layer_id) return <Link href={`/map/layer/${job.layer_id}`}>See it on the map</Link>;
   if (job.model_id) return <Link href="/data/models">See the model</Link>;

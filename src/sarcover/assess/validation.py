@@ -1,6 +1,6 @@
 """Accuracy on ground that the model has not seen."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -99,10 +99,12 @@ def validate(
     tune_minutes: float = 0,
     zones: Any = None,
     rule: PatchRule | None = None,
+    witness: Callable[[Model, Examples], None] | None = None,
 ) -> tuple[Report, Model | None]:
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold.
 
-    A patch model is judged on its own patches, and any other on those of `rule`, if there is one.
+    A patch model is judged on its own patches, and any other on those of `rule`, if there is one. `witness` is
+    shown each fold's model with its test ground.
     """
     examples = examples.with_sensors(model.recipe.features.sensors)
     legend, rule, fitted, blocks = examples.legend, patch_rule(model, examples.legend) or rule, None, None
@@ -112,6 +114,8 @@ def validate(
     with closing(_fold_models(model, examples, split, tune_minutes)) as models:
         for fold, trained, testable in models:
             fitted = trained or fitted
+            if witness and trained:
+                witness(trained, examples.where(partial(split.testing, fold)))
             if rule:
                 table = judge_fold(trained, examples, split, fold, rule, zones)
                 ground += count_classes(table.reference, len(legend))

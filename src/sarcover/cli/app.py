@@ -1,6 +1,6 @@
 """The command with all its verbs, which register themselves as they are imported."""
 
-from sarcover.cli import stack, studies, verbs, workspace
+from sarcover.cli import assessing, change, stack, studies, verbs, workspace
 from sarcover.cli.registry import app
 
-__all__ = ["app", "stack", "studies", "verbs", "workspace"]
+__all__ = ["app", "assessing", "change", "stack", "studies", "verbs", "workspace"]

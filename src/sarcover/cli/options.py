@@ -146,3 +146,8 @@ OUTPUT: Group = (_flag("as_json", "--json", "Print one JSON object."), _flag("qu
 def take(given: dict[str, Any], group: Group) -> dict[str, Any]:
     """The options of a group that the user set."""
     return {entry.name: given[entry.name] for entry in group if given.get(entry.name) is not None}
+
+
+def only(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Those of the named options that the user set."""
+    return {name: given[name] for name in names if given[name] is not None}

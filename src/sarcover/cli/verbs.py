@@ -20,6 +20,7 @@ from sarcover.cli.options import (
     VALIDATION,
     VWORLD,
     WORK,
+    only,
     take,
 )
 from sarcover.cli.registry import Folder, Output, verb
@@ -47,7 +48,7 @@ def info(path: Annotated[Path, Argument(metavar="PATH")], **given: Any) -> "Outc
     """Describe a product, a scene, a label file, a legend, a map or a model."""
     from sarcover.tasks.info import Info, run
 
-    return run(Info(path=path, scene_options=take(given, SCENE), **_only(given, "encoding")))
+    return run(Info(path=path, scene_options=take(given, SCENE), **only(given, "encoding")))
 
 
 @verb(FIELDS, WORK, OVERWRITE)
@@ -76,7 +77,7 @@ def simulate(
             settings=take(given, FIELDS),
             signal=signal,
             shift=False if no_shift else None,
-            **_only(given, "seed", "overwrite"),
+            **only(given, "seed", "overwrite"),
         )
     )
 
@@ -92,7 +93,7 @@ def prepare(products: Annotated[list[Path], Argument(metavar="PRODUCT...")], out
             output=output,
             preparation=_preparation(given) | take(given, LAYERS),
             scene_options=take(given, SCENE),
-            **_only(given, "overwrite"),
+            **only(given, "overwrite"),
         )
     )
 
@@ -108,7 +109,7 @@ def features(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, 
             output=output,
             settings=take(given, FEATURES),
             scene_options=take(given, SCENE),
-            **_only(given, "overwrite"),
+            **only(given, "overwrite"),
         )
     )
 
@@ -119,7 +120,7 @@ def segment(scene: Annotated[Path, Argument(metavar="SCENE")], output: Output, *
     from sarcover.tasks.segment import Segment, run
 
     return run(
-        Segment(scene=scene, output=output, scene_options=take(given, SCENE), **_only(given, "fineness", "overwrite"))
+        Segment(scene=scene, output=output, scene_options=take(given, SCENE), **only(given, "fineness", "overwrite"))
     )
 
 
@@ -143,7 +144,7 @@ def labels(
         output=output,
         categories=categories,
         label_options=take(given, LABELS),
-        **_only(given, "overwrite"),
+        **only(given, "overwrite"),
     )
     return run(
         request,
@@ -218,7 +219,7 @@ def predict(
             force=force,
             preparation=_preparation(given),
             scene_options=take(given, SCENE),
-            **_only(given, "overwrite"),
+            **only(given, "overwrite"),
         )
     )
 
@@ -228,39 +229,7 @@ def export(model: Annotated[Path, Argument(metavar="MODEL")], output: Output, **
     """Write a trained network as .onnx, checked against torch."""
     from sarcover.tasks.export import Export, run
 
-    return run(Export(model=model, output=output, **_only(given, "overwrite")))
-
-
-@verb(LABELS, WORK, OVERWRITE)
-def evaluate(
-    map: Annotated[Path, Argument(metavar="MAP")],
-    labels: Annotated[Path, Option(metavar="FILE", help="The reference labels.")],
-    test_area: Annotated[Path | None, Option(metavar="FILE", help="Test only inside these polygons.")] = None,
-    report: Report = None,
-    scene: Annotated[
-        Path | None, Option(metavar="FILE", help="The map's scene, if it has moved or the map is a CSV grid.")
-    ] = None,
-    model: Annotated[
-        Path | None, Option(metavar="FILE", help="The map's model, for the report, if it has moved.")
-    ] = None,
-    **given: Any,
-) -> "Outcome":
-    """Measure a map against labels."""
-    from sarcover.tasks.evaluate import Evaluate, run
-
-    return run(
-        Evaluate(
-            map=map,
-            labels=labels,
-            test_area=test_area,
-            report=report,
-            scene=scene,
-            model=model,
-            follow_record=True,
-            label_options=take(given, LABELS),
-            **_only(given, "overwrite"),
-        )
-    )
+    return run(Export(model=model, output=output, **only(given, "overwrite")))
 
 
 @verb(VALIDATION, TUNING, SCENE, PRODUCT, LABELS, WORK, OVERWRITE)
@@ -303,10 +272,6 @@ def compare(
     )
 
 
-def _only(given: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: given[name] for name in names if given[name] is not None}
-
-
 def _preparation(given: dict[str, Any]) -> dict[str, Any]:
     chosen = {name: value for name, value in take(given, PRODUCT).items() if value is not False}
     return chosen | ({"denoise": False} if chosen.pop("no_denoise", False) else {})
@@ -319,7 +284,7 @@ def _training(given: dict[str, Any]) -> dict[str, Any]:
         "scene_options": take(given, SCENE),
         "preparation": _preparation(given),
         "label_options": take(given, LABELS),
-        **_only(given, "seed", "overwrite", "epochs", "max_minutes", "patch_px"),
+        **only(given, "seed", "overwrite", "epochs", "max_minutes", "patch_px"),
     }
 
 

@@ -15,15 +15,19 @@ from sarcover.web.gate import Gate
 from sarcover.web.routes import (
     accounts,
     auth,
+    changes,
+    experiments,
     general,
     jobs,
     layers,
     models,
     pictures,
+    samples,
     scenes,
     studies,
     studio,
     uploads,
+    watches,
     zones,
 )
 from sarcover.web.site import Site
@@ -57,7 +61,8 @@ def create_api() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     # Tiles come first, since routes are tried in order.
-    for module in pictures, studio, general, auth, accounts, uploads, scenes, layers, models, zones, studies, jobs:
+    stored = uploads, scenes, layers, models, zones, studies, samples, changes, watches, experiments
+    for module in pictures, studio, general, auth, accounts, *stored, jobs:
         app.include_router(module.router, prefix="/api", tags=[module.__name__.rpartition(".")[2]])
     refusals.install(app)
     return app

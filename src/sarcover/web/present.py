@@ -9,23 +9,10 @@ from sarcover.web import schemas
 from sarcover.workspace import catalogue, colours, layers, placement, presets, stacks, studies
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import Placement
+from sarcover.workspace.jobs.kinds import KINDS
 from sarcover.workspace.tables import Entry, Job, Layer, Model, Record, Scene, Study
 
-_OUTCOME = {
-    "questions",
-    "can_force",
-    "scene_id",
-    "layer_id",
-    "model_id",
-    "zones_id",
-    "study_id",
-    "stack",
-    "preview",
-    "fits",
-    "hectares",
-    "categories",
-    "check",
-}
+_OUTCOME = {name for name, field in schemas.Job.model_fields.items() if not field.is_required()}
 _TILES = "/tiles/{z}/{x}/{y}.png"
 _LIKELIHOOD = {"key": "likelihood", "title": "Likelihood", "ramp": colours.LIKELIHOOD}
 
@@ -118,7 +105,7 @@ def job(desk: Desk, row: Job) -> schemas.Job:
     return schemas.Job(
         **dict(shown)
         | outcome
-        | {"download": f"/api/jobs/{row.id}/file" if row.folder and row.kind == "export" else None}
+        | {"download": f"/api/jobs/{row.id}/file" if row.folder and KINDS[row.kind].downloads else None}
     )
 
 

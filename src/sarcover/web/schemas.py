@@ -3,6 +3,7 @@
 import datetime
 from typing import Generic, Literal, TypeVar
 
+from sarcover.workspace.changes.results import Series
 from sarcover.workspace.forms import Placement, Role, SceneKind, Scope, Zone
 from sarcover.workspace.results import (
     Categories,
@@ -19,6 +20,7 @@ from sarcover.workspace.results import (
     Shown,
     StackPreview,
 )
+from sarcover.workspace.samples.results import Estimate
 
 Item = TypeVar("Item")
 Bounds = tuple[float, float, float, float]
@@ -357,6 +359,9 @@ class Job(Shown):
     model_id: str | None = None
     zones_id: str | None = None
     study_id: str | None = None
+    sample_id: str | None = None
+    change_id: str | None = None
+    experiment_id: str | None = None
     download: str | None = None
     preview: Preview | None = None
     stack: StackPreview | None = None
@@ -364,3 +369,5 @@ class Job(Shown):
     hectares: Hectares | None = None
     categories: Categories | None = None
     check: LabelCheck | None = None
+    estimate: Estimate | None = None
+    series: Series | None = None

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from sarcover.workspace.errors import ForbiddenError, NotFoundError
 from sarcover.workspace.home import Workspace
-from sarcover.workspace.tables import Entry, Job, Layer, Model, Owned, Scene, Upload, User, Zones
+from sarcover.workspace.tables import Entry, Owned, Row, User
 
 Found = TypeVar("Found", bound=Owned)
-_INPUTS: dict[str, type[Owned]] = {table.__tablename__: table for table in (Scene, Layer, Model, Zones, Upload, Job)}
+_INPUTS: dict[str, type[Owned]] = {mapper.class_.__tablename__: mapper.class_ for mapper in Row.registry.mappers}
 
 
 @cache

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from sarcover.io.atomic import write_text
 from sarcover.tasks.demo import LEGEND, Demo, later_scene
-from sarcover.workspace import credentials, models, scenes, stored
+from sarcover.workspace import credentials, maps, models, scenes, stored
 from sarcover.workspace.errands import Errands
 from sarcover.workspace.forms import Classification, Files, ModelImport, SceneDraft
 from sarcover.workspace.home import Workspace
@@ -36,7 +36,7 @@ def fill(home: Workspace, request: Demo, made: Record) -> str:
         ]
         ids = errands.run(lambda desk: [scenes.add(desk, draft) for draft in drafts], "scene_id")
         form = Classification(model_id=_add_model(errands, ids[0], request, made), scene_ids=ids)
-        errands.run(lambda desk: models.classify(desk, form), "layer_id")
+        errands.run(lambda desk: maps.classify(desk, form), "layer_id")
     with home.writing() as db:
         return credentials.link(db, errands.user, "enter")
 

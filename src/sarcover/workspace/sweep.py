@@ -11,12 +11,12 @@ from sqlalchemy import delete, select, union
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.jobs.kinds import KINDS
 from sarcover.workspace.stored import SECOND
-from sarcover.workspace.tables import ACTIVE, Credential, Job, LayerRevision, Model, Scene, Study, Upload, now
+from sarcover.workspace.tables import ACTIVE, Credential, Job, Row, Scene, Upload, now
 
 UPLOADS_KEPT, ANSWERS_KEPT, JOBS_KEPT = timedelta(days=7), timedelta(days=1), timedelta(days=90)
 # One statement, so that a folder cannot slip between a running job and what it publishes.
 KEPT_FOLDERS = union(
-    *(select(table.folder) for table in (Scene, LayerRevision, Model, Study, Job)),
+    *(select(table.c.folder) for table in Row.metadata.tables.values() if "folder" in table.c),
     select(Scene.segments_folder),
     select(Job.attempt),
     select(Job.attempt + SECOND),

@@ -15,6 +15,7 @@ import { Swatch } from "../../ui/marks";
 import { Notice } from "../../ui/Notice";
 import { Loaded } from "../../ui/states";
 import { DeleteZones, ZonesDialog } from "../../zones/dialogs";
+import { Estimates } from "../sample/Estimates";
 import { ZoneOutlines } from "./ZoneOutlines";
 import { ZoneSketch } from "./ZoneSketch";
 
@@ -63,6 +64,7 @@ export function Hectares({ layer, onSketching }: { layer: Layer; onSketching: (s
       )}
       <ZoneOutlines zonesId={zones?.id} look="zone" />
       <Areas layer={layer} zonesId={zones?.id} />
+      {layer.kind === "map" && <Estimates layer={layer} zonesId={zones?.id} />}
     </>
   );
 }

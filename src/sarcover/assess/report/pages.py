@@ -1,4 +1,4 @@
-"""Gathering what a report shows."""
+"""The report of a map, or of a model."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sarcover.assess.accuracy import CLASS_MEASURES, Report
-from sarcover.assess.comparison import HEADLINES, Comparison
+from sarcover.assess.comparison import HEADLINES
 from sarcover.assess.detection import MEASURES
 from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
 from sarcover.assess.report.rendering import PICTURE_PX, render
 from sarcover.assess.zonal.summary import summarize
-from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
 from sarcover.io.atomic import PathLike, write_text
 from sarcover.labels.built_in import is_presence
@@ -25,7 +24,7 @@ from sarcover.rasters.views import LIKELIHOOD_RAMP, png_address
 MOST_PANELS = 6
 MOST_MATRIX_CLASSES = 40
 MOST_FEATURES = 48
-_SHARED = {
+SHARED = {
     "class_measures": CLASS_MEASURES,
     "headlines": HEADLINES,
     "most_matrix_classes": MOST_MATRIX_CLASSES,
@@ -69,7 +68,7 @@ def write_report(
                 {
                     "name": scene.name if scene else classes.name,
                     "grid": classes.grid,
-                    "images": _pictures(scene, Labels=labels, Map=classes),
+                    "images": pictures_of(scene, Labels=labels, Map=classes),
                 }
             )
     in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
@@ -99,47 +98,12 @@ def write_report(
         simulated=simulated,
         notes=notes,
         request=request,
-        **_SHARED,
+        **SHARED,
     )
     write_text(path, page, overwrite)
 
 
-def write_comparison(
-    path: PathLike,
-    comparison: Comparison,
-    notes: Sequence[str] = (),
-    request: Mapping[str, Any] | None = None,
-    overwrite: bool = False,
-) -> None:
-    """Write the report of a comparison: its tables and chart, and each run's held-out map and matrix."""
-    firsts = {name: (examples.scenes[0].scene, examples.labels[0]) for name, examples in comparison.examples.items()}
-    by_legend: dict[Legend, list[Any]] = {}
-    for run in comparison.runs:
-        by_legend.setdefault(run.report.legend, []).append(run)
-    page = render(
-        "configurations.html" if comparison.verdicts else "comparison.html",
-        any(run.model.is_network for run in comparison.runs),
-        comparison=comparison,
-        labels=comparison.labels,
-        scenes={name: _pictures(scene, Labels=labels) for name, (scene, labels) in firsts.items()},
-        legend=next(iter(firsts.values()))[1].legend,
-        by_legend=by_legend,
-        best={
-            (scene, name): max(getattr(run.report, name) or 0 for run in comparison.runs if run.scene == scene)
-            for scene in firsts
-            for name in HEADLINES
-        },
-        maps=[png_address(run.report.previews[0].picture(run.report.legend)) for run in comparison.runs],
-        curves=[learning_curves(run.report.training) for run in comparison.runs],
-        simulated=any("simulated" in scene.raster.tags for scene, _ in firsts.values()),
-        notes=notes,
-        request=request,
-        **_SHARED,
-    )
-    write_text(path, page, overwrite)
-
-
-def _pictures(scene: Scene | None, **maps: ClassMap | None) -> dict[str, str]:
+def pictures_of(scene: Scene | None, **maps: ClassMap | None) -> dict[str, str]:
     """A stack is shown sensor by sensor."""
     shown = {**(scene.sensors if isinstance(scene, Stack) else {"Scene": scene}), **maps}
     return {title: png_address(layer.picture(PICTURE_PX)) for title, layer in shown.items() if layer}

@@ -10,6 +10,7 @@ from sarcover.web.downloads import download
 from sarcover.web.gate import Signed
 from sarcover.workspace.errors import NotFoundError
 from sarcover.workspace.jobs import queue
+from sarcover.workspace.jobs.kinds import KINDS
 from sarcover.workspace.tables import Job
 
 router = APIRouter(prefix="/jobs")
@@ -48,7 +49,7 @@ def download_export(caller: Signed, job_id: str) -> FileResponse:
     """An export is kept for a day."""
     with caller.reading() as desk:
         job = desk.own(Job, job_id)
-        if not job.folder or job.kind != "export" or not desk.sees_all(job.inputs):
+        if not job.folder or not KINDS[job.kind].downloads or not desk.sees_all(job.inputs):
             raise NotFoundError(
                 "There is no such download. What it was made from may have been deleted, or made private."
             )

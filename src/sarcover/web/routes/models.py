@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 from sarcover.web import present, schemas
 from sarcover.web.downloads import download
 from sarcover.web.gate import Signed
-from sarcover.workspace import catalogue, forms, models, stored, sweep
+from sarcover.workspace import catalogue, forms, maps, models, stored, sweep
 from sarcover.workspace.tables import Model
 
 router = APIRouter()
@@ -75,10 +75,10 @@ def download_model(caller: Signed, model_id: str) -> FileResponse:
 def check_fit(caller: Signed, form: forms.FitCheck) -> schemas.Job:
     """Whether a model suits each scene, and if not, why. Nothing is classified."""
     with caller.writing() as desk:
-        return present.job(desk, models.check_fit(desk, form))
+        return present.job(desk, maps.check_fit(desk, form))
 
 
 @router.post("/classifications", status_code=202)
 def classify_scenes(caller: Signed, form: forms.Classification) -> list[schemas.Job]:
     with caller.writing() as desk:
-        return [present.job(desk, job) for job in models.classify(desk, form)]
+        return [present.job(desk, job) for job in maps.classify(desk, form)]

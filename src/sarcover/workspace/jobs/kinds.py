@@ -25,7 +25,8 @@ TRAINING = Lane("training", 3, 72 * HOUR_S, 15)
 class Kind(NamedTuple):
     """`work` is a function in `workspace.work`, and `publish` one in `workspace`.
 
-    A job with no `publish` only answers, or makes a download. A job that `parses` uploads has a cap on its memory.
+    A job with no `publish` only answers, or makes a file that its owner `downloads`.
+    A job that `parses` uploads has a cap on its memory.
     The `secrets` in its order are erased when it ends.
     """
 
@@ -34,12 +35,13 @@ class Kind(NamedTuple):
     publish: str | None = None
     parses: bool = False
     listed: bool = True
+    downloads: bool = False
     secrets: tuple[str, ...] = ()
 
 
 KINDS = {
     "preview": Kind(QUICK, "preview:preview", parses=True, listed=False),
-    "fit": Kind(QUICK, "learning:check_fit", parses=True, listed=False),
+    "fit": Kind(QUICK, "classifying:check_fit", parses=True, listed=False),
     "hectares": Kind(QUICK, "areas:hectares", listed=False),
     "zones": Kind(QUICK, "areas:read_zones", "zones:publish", parses=True),
     "scene": Kind(ADDING, "images:add_scene", "scenes:publish", parses=True),
@@ -48,7 +50,7 @@ KINDS = {
     "labels": Kind(ADDING, "labelling:add_labels", "labels:publish", parses=True),
     "rasterise": Kind(ADDING, "labelling:add_labels", "labels:publish_again", parses=True),
     "import": Kind(ADDING, "learning:bring_in", "models:publish", parses=True),
-    "export": Kind(EXPORTING, "exports:export"),
+    "export": Kind(EXPORTING, "exports:export", downloads=True),
     "leads": Kind(EXPORTING, "studies:find_leads", "studies:publish"),
     "vulnerability": Kind(EXPORTING, "studies:study_vulnerability", "studies:publish"),
     "heat": Kind(EXPORTING, "studies:study_heat", "studies:publish"),
@@ -57,6 +59,15 @@ KINDS = {
     "assign": Kind(ADDING, "studio:assign", "studio.imports:publish"),
     "check": Kind(SEGMENTING, "studio:check", listed=False),
     "train": Kind(TRAINING, "learning:train_model", "models:publish"),
-    "classify": Kind(CLASSIFYING, "learning:classify", "models:publish_map"),
+    "classify": Kind(CLASSIFYING, "classifying:classify", "maps:publish"),
+    "sample": Kind(EXPORTING, "samples:design", "samples.designs:publish"),
+    "sample_import": Kind(ADDING, "samples:bring_in", "samples.designs:publish", parses=True),
+    "sample_export": Kind(EXPORTING, "samples:export", downloads=True),
+    "estimate": Kind(QUICK, "samples:estimate", listed=False),
+    "change": Kind(CLASSIFYING, "changes:compare_dates", "changes.comparing:publish"),
+    "change_export": Kind(EXPORTING, "changes:export", downloads=True),
+    "watch": Kind(CLASSIFYING, "watching:observe", "changes.watches:publish"),
+    "series": Kind(QUICK, "series:series", listed=False),
+    "experiment": Kind(TRAINING, "experiments:run", "experiments.runs:publish"),
 }
 LISTED = [name for name, kind in KINDS.items() if kind.listed]

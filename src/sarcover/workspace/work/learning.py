@@ -1,21 +1,18 @@
-"""Training, importing, checking and applying models."""
+"""Training and importing models."""
 
 import re
 
 from sarcover.assess.report import write_report
 from sarcover.assess.validation import Validation
-from sarcover.core.errors import InputError, MismatchError, SarcoverError
-from sarcover.core.notes import collect_notes, note
+from sarcover.core.errors import InputError, MismatchError
+from sarcover.core.notes import note
 from sarcover.io.package import is_zip
-from sarcover.labels.built_in import is_presence
-from sarcover.labels.maps import read_map
 from sarcover.models.model import Model
 from sarcover.models.stack_domain import StackDomain
-from sarcover.tasks import predict, train
+from sarcover.tasks import train
 from sarcover.workspace import models, presets, stored
-from sarcover.workspace.results import Fit
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import likelihood, matching, screening
+from sarcover.workspace.work import matching, screening
 from sarcover.workspace.work.bench import Bench, can_force
 from sarcover.workspace.work.labelling import legend_record, require_few_classes
 
@@ -73,34 +70,3 @@ def _kept(bench: Bench, model: Model) -> Record:
         "sensors": list(domain.sensors) if isinstance(domain, StackDomain) else [],
         **domain.model_dump(include={"bands", "radar_band", "pixel_size_m"}),
     }
-
-
-def check_fit(bench: Bench) -> Record:
-    model, fits = Model.load(bench.root / bench.order["model"]), []
-    for view in bench.order["scenes"]:
-        fits.append(fit := Fit(scene_id=view["id"]))
-        scene = bench.scene(view)
-        with collect_notes() as notes:
-            try:
-                model.conform(scene)
-            except SarcoverError as error:
-                fit.problem, fit.can_force = bench.plain(error), can_force(error)
-        fit.notes, notes[:] = notes[:], []
-    return {"fits": [fit.model_dump() for fit in fits]}
-
-
-def classify(bench: Bench) -> Record:
-    """A presence model's scores are kept whole, as a likelihood. Of any other, only the best is."""
-    presence = is_presence(Model.load(model := bench.root / bench.order["model"]).legend)
-    request = predict.Predict(
-        model=model,
-        scene=bench.scene(bench.order["scene"]),
-        output=bench.out / stored.CLASSES,
-        scores=(scores := bench.scratch("scores") / stored.LIKELIHOOD if presence else bench.out / stored.CONFIDENCE),
-        best_score=not presence,
-        force=bench.order["force"],
-    )
-    counts = [entry["pixels"] for entry in predict.run(request).data["classes"]]
-    if presence:
-        likelihood.keep(scores, bench.out)
-    return {"legend": legend_record(read_map(request.output).legend, counts), "has_likelihood": presence}

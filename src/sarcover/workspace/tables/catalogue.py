@@ -1,4 +1,4 @@
-"""The catalogue. A change here needs a migration, and a test fails until it has one."""
+"""Users, what they store, and their jobs."""
 
 import datetime
 import secrets
@@ -57,7 +57,7 @@ class Row(DeclarativeBase):
     created: Mapped[datetime.datetime] = mapped_column(default=now, sort_order=-1)
 
 
-def _link(target: str, ondelete: str = "CASCADE", index: bool = True) -> Any:
+def link(target: str, ondelete: str = "CASCADE", index: bool = True) -> Any:
     return mapped_column(ForeignKey(f"{target}.id", ondelete=ondelete), index=index)
 
 
@@ -83,7 +83,7 @@ class Credential(Row):
     __tablename__ = "credentials"
     digest: Mapped[str] = mapped_column(index=True, unique=True)
     scope: Mapped[str]
-    user_id: Mapped[str | None] = _link("users")
+    user_id: Mapped[str | None] = link("users")
     name: Mapped[str] = mapped_column(default="")
     expires: Mapped[datetime.datetime | None]
 
@@ -98,7 +98,7 @@ class Attempt(Row):
 class Owned(Row):
     __abstract__ = True
     noun: ClassVar[str]
-    owner_id: Mapped[str] = _link("users", "RESTRICT", index=False)
+    owner_id: Mapped[str] = link("users", "RESTRICT", index=False)
 
 
 class Upload(Owned):
@@ -195,7 +195,7 @@ class Scene(Drawn):
 class PlacementRevision(Row):
     __tablename__ = "placements"
     __table_args__ = (Index(None, "scene_id", "revision", unique=True),)
-    scene_id: Mapped[str] = _link("scenes", index=False)
+    scene_id: Mapped[str] = link("scenes", index=False)
     revision: Mapped[int]
     placement: Mapped[Record]
 
@@ -211,9 +211,10 @@ class Layer(Drawn):
     __tablename__, noun = "layers", "map or labels"
     __table_args__ = (Index("layers_for_search", *_SEARCHED, "kind", "scene_id"),)
     kind: Mapped[str]
-    scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
-    model_id: Mapped[str | None] = _link("models", "SET NULL")
+    scene_id: Mapped[str | None] = link("scenes", "SET NULL")
+    model_id: Mapped[str | None] = link("models", "SET NULL")
     has_likelihood: Mapped[bool] = mapped_column(default=False)
+    trust: Mapped[Record | None]
     edited_revision: Mapped[int]
     revision: Mapped[int]
     legend: Mapped[Record]
@@ -225,7 +226,7 @@ class Layer(Drawn):
 class LayerRevision(Row):
     __tablename__ = "layer_revisions"
     __table_args__ = (Index(None, "layer_id", "revision", unique=True),)
-    layer_id: Mapped[str] = _link("layers", index=False)
+    layer_id: Mapped[str] = link("layers", index=False)
     revision: Mapped[int]
     change: Mapped[str]
     folder: Mapped[str]
@@ -243,7 +244,7 @@ class Patch(Row):
 
     __tablename__ = "patches"
     __table_args__ = (Index(None, "layer_id", "until"),)
-    layer_id: Mapped[str] = _link("layers", index=False)
+    layer_id: Mapped[str] = link("layers", index=False)
     top: Mapped[int]
     left: Mapped[int]
     since: Mapped[int]
@@ -276,8 +277,8 @@ class Study(Owned):
     __tablename__, noun = "studies", "study"
     kind: Mapped[str]
     name: Mapped[str]
-    layer_id: Mapped[str | None] = _link("layers", "SET NULL")
-    scene_id: Mapped[str | None] = _link("scenes", "SET NULL")
+    layer_id: Mapped[str | None] = link("layers", "SET NULL")
+    scene_id: Mapped[str | None] = link("scenes", "SET NULL")
     folder: Mapped[str]
     headline: Mapped[str]
     notes: Mapped[list[Any]]

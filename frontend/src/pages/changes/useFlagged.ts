@@ -1,0 +1,1 @@
+export const useFlagged = (): number => 0;

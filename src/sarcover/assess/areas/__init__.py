@@ -1,0 +1,1 @@
+"""Hectares with error bars, from a sample of points."""

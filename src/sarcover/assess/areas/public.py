@@ -1,0 +1,3 @@
+"""Names for the Python API."""
+
+__all__: list[str] = []

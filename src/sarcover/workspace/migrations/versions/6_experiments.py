@@ -1,0 +1,7 @@
+"""Experiments."""
+
+revision, down_revision = "6", "5"
+
+
+def upgrade() -> None:
+    pass

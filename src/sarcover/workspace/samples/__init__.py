@@ -1,0 +1,1 @@
+"""Samples for area estimates."""
