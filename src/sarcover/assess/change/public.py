@@ -1,3 +1,6 @@
 """Names for the Python API."""
 
-__all__: list[str] = []
+from sarcover.assess.change.comparing import change
+from sarcover.assess.change.result import Changes
+
+__all__ = ["Changes", "change"]

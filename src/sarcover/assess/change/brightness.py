@@ -1,0 +1,92 @@
+"""Bringing one date to the other's brightness, by the ground that did not change.
+
+Unchanged ground is the largest group of cells that agree, so change may cover almost half of the scene, and more
+where it is varied. A picture may have been stretched by any rising curve, which the quantiles of that ground undo.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sarcover.assess.change.noise import DB, cells_of
+from sarcover.core.window import Window
+from sarcover.rasters.raster import Raster
+
+CELL_PX, MOST_CELLS, ROUNDS = 8, 2048, 8
+# The cells that agree best are this share, and those within this many of its widths from its middle are unchanged.
+CORE_SHARE, REACH = 0.35, 2.0
+QUANTILES = np.concatenate([[0.001, 0.005], np.linspace(0.02, 0.98, 25), [0.995, 0.999]])
+_FAR = 100.0
+
+
+class Curve(NamedTuple):
+    """From one date's logarithm of power to the other's. `gain_db` is what it adds to the median."""
+
+    knots: np.ndarray
+    values: np.ndarray
+    gain_db: float = 0.0
+
+    def __call__(self, logs: np.ndarray) -> np.ndarray:
+        return np.interp(logs, self.knots, self.values).astype(np.float32)
+
+
+class Matched(Raster):
+    def __init__(self, source: Raster, curves: Sequence[Curve]) -> None:
+        self.source, self.curves = source, curves
+        self.grid, self.bands, self.tags = source.grid, source.bands, source.tags
+
+    def read(self, window: Window) -> np.ndarray:
+        return np.exp([curve(band) for curve, band in zip(self.curves, np.log(self.source.read(window)), strict=True)])
+
+
+def fit_curves(sample: Sequence[np.ndarray], moving: int, bend: bool) -> list[Curve]:
+    """For each band of squares of (date, band, row, column). Without `bend`, a curve is only a gain."""
+    cells = next(own for side in (CELL_PX, 2, 1) if (own := cells_of(sample, side)).shape[2] >= 8 or side == 1)
+    cells = cells[:, :, :: -(-cells.shape[2] // MOST_CELLS)]
+    return [_fit(own, other, bend) for own, other in zip(cells[moving], cells[1 - moving], strict=True)]
+
+
+def _fit(moving: np.ndarray, fixed: np.ndarray, bend: bool) -> Curve:
+    """Both are (cell, pixel)."""
+    levels = _level(fixed)
+
+    def settled(curve: Curve) -> tuple[float, Curve]:
+        for _ in range(ROUNDS if bend else 0):
+            unchanged = _agreeing(levels - _level(curve(moving)))[2]
+            curve = _through_quantiles(moving[unchanged], fixed[unchanged])
+        rest = levels - _level(curve(moving))
+        width, _, unchanged = _agreeing(rest)
+        return width, curve._replace(values=curve.values + np.median(rest[unchanged]))
+
+    straight = np.array([-_FAR, _FAR])
+    starts = [Curve(straight, straight), *([_through_quantiles(moving, fixed)] if bend else [])]
+    curve = min(map(settled, starts), key=lambda found: found[0])[1]
+    median = np.median(moving)
+    return curve._replace(gain_db=float(DB * (curve(median) - median)))
+
+
+def _level(cells: np.ndarray) -> np.ndarray:
+    return np.log(np.exp(cells).mean(axis=1))
+
+
+def _agreeing(differences: np.ndarray) -> tuple[float, float, np.ndarray]:
+    """The width and the middle of the shortest range that holds the core's share, and which are near it."""
+    ordered, count = np.sort(differences), int(CORE_SHARE * len(differences))
+    widths = ordered[count:] - ordered[: len(ordered) - count]
+    width, middle = float(widths.min()), float(ordered[widths.argmin() + count // 2])
+    return width, middle, np.abs(differences - middle) <= REACH * width + 1e-6
+
+
+def _through_quantiles(moving: np.ndarray, fixed: np.ndarray) -> Curve:
+    """Beyond the quantiles it goes on at their overall slope. Equal greys, as in clipping, make one knot."""
+    ours, theirs = (
+        np.sort(own, axis=None)[(QUANTILES * own.size).astype(int)].astype(float) for own in (moving, fixed)
+    )
+    knots, which = np.unique(ours, return_inverse=True)
+    values = np.bincount(which, theirs) / np.bincount(which)
+    slope = np.ptp(values) / np.ptp(knots) if len(knots) > 1 else 1.0
+    return Curve(
+        np.concatenate([[knots[0] - _FAR], knots, [knots[-1] + _FAR]]),
+        np.concatenate([[values[0] - slope * _FAR], values, [values[-1] + slope * _FAR]]),
+    )
