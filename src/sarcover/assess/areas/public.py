@@ -1,3 +1,8 @@
 """Names for the Python API."""
 
-__all__: list[str] = []
+from sarcover.assess.areas.drawing import sample
+from sarcover.assess.areas.estimation import estimate
+from sarcover.assess.areas.points import Sample
+from sarcover.assess.areas.results import Estimate
+
+__all__ = ["Estimate", "Sample", "estimate", "sample"]
