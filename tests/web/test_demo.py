@@ -1,4 +1,4 @@
-from tests.web.client import Person
+from tests.web.client import Person, wait_for
 from tests.web.server import Server
 
 
@@ -23,4 +23,6 @@ def test_the_demo_serves_the_town_at_two_dates_behind_a_link_that_works_once(tmp
             for scene in (first, later)
         ]
         assert green[1] < 0.95 * green[0]
+        (change,) = wait_for(lambda: person.ok("GET", "/changes")["items"])
+        assert (change["flag"], change["simulated"]) == ("open", True)
         assert server.stop() == 0

@@ -8,6 +8,9 @@ from sqlalchemy import select
 from sarcover.io.atomic import write_text
 from sarcover.tasks.demo import LEGEND, Demo, later_scene
 from sarcover.workspace import credentials, maps, models, scenes, stored
+from sarcover.workspace.access import Desk
+from sarcover.workspace.changes import watches
+from sarcover.workspace.changes.forms import WatchDraft
 from sarcover.workspace.errands import Errands
 from sarcover.workspace.forms import Classification, Files, ModelImport, SceneDraft
 from sarcover.workspace.home import Workspace
@@ -37,6 +40,10 @@ def fill(home: Workspace, request: Demo, made: Record) -> str:
         ids = errands.run(lambda desk: [scenes.add(desk, draft) for draft in drafts], "scene_id")
         form = Classification(model_id=_add_model(errands, ids[0], request, made), scene_ids=ids)
         errands.run(lambda desk: maps.classify(desk, form), "layer_id")
+        # It finds the two maps, and compares them while the user looks round.
+        watch = WatchDraft(area_code=AREA_CODE, model_id=form.model_id, threshold_ha=5, min_area_ha=0.2)
+        with home.writing() as db:
+            watches.add(Desk(home, db, errands.user), watch)
     with home.writing() as db:
         return credentials.link(db, errands.user, "enter")
 

@@ -9,6 +9,7 @@ from sarcover.core.errors import InputError, SettingError
 from sarcover.sensors.metadata import polarisation
 from sarcover.workspace import catalogue, labels, layers, limits, placement, stored, uploads
 from sarcover.workspace.access import Desk
+from sarcover.workspace.changes import watches
 from sarcover.workspace.errors import ConflictError
 from sarcover.workspace.forms import Placement, PlacementChange, PreviewDraft, SceneChange, SceneDraft
 from sarcover.workspace.jobs.queue import Finished, submit
@@ -60,8 +61,9 @@ def enter(desk: Desk, scene: Scene, place: Placement) -> None:
 def edit(desk: Desk, scene: Scene, form: SceneChange) -> None:
     if scene.kind != "sar" and form.model_fields_set & {"radar_band", "polarisations"}:
         raise InputError("Only a radar scene has a radar band and polarisations to edit. Leave those out.")
-    old_name = scene.name
+    old_name, old_code = scene.name, scene.area_code
     catalogue.edit(scene, form)
+    watches.wake(desk, old_code, scene.area_code)
     if form.polarisations is not None:
         scene.bands = band_names(scene.bands, form.polarisations)
     for layer in _followers(desk, scene):
@@ -91,6 +93,7 @@ def place(desk: Desk, scene: Scene, form: PlacementChange) -> None:
     if form.revision != scene.placement_revision:
         raise ConflictError("The image has been moved elsewhere since you opened it. Reload it, and place it again.")
     _record_place(desk, scene, form.placement)
+    watches.wake(desk, scene.area_code)
     for layer in _followers(desk, scene):
         labels.follow(desk, layer, scene)
 
@@ -118,6 +121,7 @@ def remove(desk: Desk, scene: Scene) -> None:
     """Other users' maps of it are theirs, and stay."""
     desk.db.execute(delete(Layer).filter_by(scene_id=scene.id, owner_id=scene.owner_id))
     desk.db.delete(scene)
+    watches.wake(desk, scene.area_code)
 
 
 def _require_movable(scene: Scene) -> None:

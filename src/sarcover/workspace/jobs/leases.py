@@ -1,5 +1,6 @@
 """Jobs as workers see them. Each step checks the lease in the transaction that acts on it, so only one can publish."""
 
+import logging
 import pkgutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,17 +8,19 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from sarcover.workspace import disk
 from sarcover.workspace.access import Desk
+from sarcover.workspace.changes import watches
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.jobs.kinds import KINDS
-from sarcover.workspace.jobs.queue import Finished, end
-from sarcover.workspace.tables import ACTIVE, Job, Record, Upload, User, new_id, now
+from sarcover.workspace.jobs.queue import GONE, Finished, end
+from sarcover.workspace.tables import ACTIVE, Job, Record, Scene, Upload, User, new_id, now
+from sarcover.workspace.tables.changes import Watch
 
 MOST_ATTEMPTS = 3
-GONE = "Something that this job needs was deleted or made private."
+logger = logging.getLogger("sarcover.worker")
 
 
 class Lease(NamedTuple):
@@ -30,6 +33,7 @@ class Lease(NamedTuple):
 
 def claim(home: Workspace, choose: Callable[[list[Any]], Any], length: timedelta) -> Lease | None:
     """Take the job that `choose` picks from those that wait or whose worker has gone silent, oldest first."""
+    _advance_watches(home)
     free = (Job.status == "queued") | ((Job.status == "running") & (Job.lease < now()))
     with home.reading() as db:
         waiting = db.execute(select(Job.id, Job.kind, Job.owner_id).where(free).order_by(Job.created)).all()
@@ -84,8 +88,26 @@ def publish(home: Workspace, lease: Lease, result: Record, notes: list[str], fil
             record = pkgutil.resolve_name(f"sarcover.workspace.{name}")
             job.outcome = record(desk, Finished(lease.order, result, notes, lease.attempt))
             _use_up(desk, job)
+            if scene := desk.seen(Scene, job.outcome.get("scene_id")):
+                watches.wake(desk, scene.area_code)
         else:
             job.outcome, job.folder = result, lease.attempt if folders else None
+
+
+def _advance_watches(home: Workspace) -> None:
+    """This is a watch's boundary: one that meets a fault rests until it is next woken, and holds nobody up."""
+    with home.reading() as db:
+        ids = db.scalars(watches.ready()).all()
+    for id in ids:
+        try:
+            with home.writing() as db:
+                if db.scalar(watches.ready().where(Watch.id == id)):
+                    watch = db.get_one(Watch, id)
+                    watches.advance(Desk(home, db, db.get_one(User, watch.owner_id)), watch)
+        except Exception:
+            logger.exception("The watch %s could not go on.", id)
+            with home.writing() as db:
+                db.execute(update(Watch).filter_by(id=id).values(due=False))
 
 
 @contextmanager

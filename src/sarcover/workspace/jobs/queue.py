@@ -13,6 +13,7 @@ from sarcover.workspace.tables import ACTIVE, Job, Owned, Record, now
 
 # How many of a user's latest answers are searched for one that can be used again.
 _REUSABLE = 20
+GONE = "Something that this job needs was deleted or made private."
 
 
 class Finished(NamedTuple):
@@ -33,13 +34,17 @@ def submit(desk: Desk, kind: str, title: str, order: Record, inputs: Sequence[Ow
         for job in desk.db.scalars(earlier.limit(_REUSABLE)):
             if job.inputs == needs and job.order == order:
                 return job
-    waiting = select(func.count()).select_from(own.where(Job.status.in_(ACTIVE)).subquery())
-    if desk.db.scalars(waiting).one() >= limits.QUEUED_JOBS:
+    if is_full(desk):
         raise TooManyError(f"You may have {limits.QUEUED_JOBS} jobs waiting. Let some finish, or cancel them.")
     desk.db.add(job := Job(owner_id=desk.user.id, kind=kind, title=title, order=order, inputs=needs))
     desk.db.flush()
     desk.db.info["news"] = True
     return job
+
+
+def is_full(desk: Desk) -> bool:
+    waiting = select(func.count()).select_from(Job).where(Job.owner_id == desk.user.id, Job.status.in_(ACTIVE))
+    return desk.db.scalars(waiting).one() >= limits.QUEUED_JOBS
 
 
 def listed(desk: Desk, offset: int, limit: int) -> tuple[Sequence[Job], int]:

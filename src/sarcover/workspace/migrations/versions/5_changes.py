@@ -1,7 +1,66 @@
 """Change between dates, and watched areas."""
 
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
 revision, down_revision = "5", "4"
 
 
+def _create(table: str, needed: dict[str, Any], optional: dict[str, Any], links: dict[str, tuple[str, str]]) -> None:
+    op.create_table(
+        table,
+        *(sa.Column(name, kind, nullable=False) for name, kind in {"id": sa.Text, "created": sa.DateTime}.items()),
+        *(sa.Column(name, kind, nullable=False) for names, kind in needed.items() for name in names.split()),
+        *(sa.Column(name, kind, nullable=True) for names, kind in optional.items() for name in names.split()),
+        *(
+            sa.ForeignKeyConstraint([name], [f"{target}.id"], name=op.f(f"{table}_{name}_link"), ondelete=rule)
+            for name, (target, rule) in links.items()
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f(f"{table}_key")),
+    )
+
+
 def upgrade() -> None:
-    pass
+    shared = {"owner_id": ("users", "RESTRICT"), "zones_id": ("zones", "SET NULL")}
+    _create(
+        "watches",
+        {"owner_id area_code": sa.Text, "threshold_ha": sa.Double, "with_shared due": sa.Boolean, "tried": sa.JSON},
+        {
+            "model_id zones_id job_id job_key": sa.Text,
+            "boundary": sa.JSON,
+            "class_id": sa.BigInteger,
+            "min_area_ha": sa.Double,
+            "since": sa.Date,
+        },
+        shared | {"model_id": ("models", "SET NULL"), "job_id": ("jobs", "SET NULL")},
+    )
+    _create(
+        "changes",
+        {
+            "owner_id name kind folder": sa.Text,
+            "dates tally findings notes": sa.JSON,
+            "simulated by_hand dismissed": sa.Boolean,
+            "patches waiting revision": sa.BigInteger,
+        },
+        {
+            "zones_id watch_id key": sa.Text,
+            "before_date after_date": sa.Date,
+            "changed_ha compared_share watched_ha": sa.Double,
+        },
+        shared | {"watch_id": ("watches", "SET NULL")},
+    )
+    _create(
+        "change_patches",
+        {"change_id what decision": sa.Text, "number pixels": sa.BigInteger, "window": sa.JSON},
+        {"area_ha change_db": sa.Double, "decided": sa.DateTime},
+        {"change_id": ("changes", "CASCADE")},
+    )
+    for table, *columns in (
+        *(("watches", name) for name in ("model_id", "zones_id", "job_id", "due")),
+        *(("changes", name) for name in ("zones_id", "watch_id")),
+        ("changes", "owner_id", "created"),
+        ("change_patches", "change_id", "number"),
+    ):
+        op.create_index(op.f(f"{table}_by_{'_'.join(columns)}"), table, columns, unique=table == "change_patches")
