@@ -13,10 +13,12 @@ from sarcover.assess.change.noise import DB, cells_of
 from sarcover.core.window import Window
 from sarcover.rasters.raster import Raster
 
-CELL_PX, MOST_CELLS, ROUNDS = 8, 2048, 8
+CELL_PX, MOST_CELLS, ROUNDS = 8, 1024, 6
 # The cells that agree best are this share, and those within this many of its widths from its middle are unchanged.
 CORE_SHARE, REACH = 0.35, 2.0
 QUANTILES = np.concatenate([[0.001, 0.005], np.linspace(0.02, 0.98, 25), [0.995, 0.999]])
+# Quantiles take the dates' speckle to be alike. These powers do not. Either must fit clearly better than a gain.
+EXPONENTS, BETTER = 2 ** np.linspace(-1.2, 1.2, 25), 0.85
 _FAR = 100.0
 
 
@@ -49,33 +51,48 @@ def fit_curves(sample: Sequence[np.ndarray], moving: int, bend: bool) -> list[Cu
 
 def _fit(moving: np.ndarray, fixed: np.ndarray, bend: bool) -> Curve:
     """Both are (cell, pixel)."""
-    levels = _level(fixed)
+    # A black border or a burnt-out area agrees with itself under any curve.
+    if np.count_nonzero(varied := (np.ptp(moving, axis=1) > 0) & (np.ptp(fixed, axis=1) > 0)) >= 8:
+        moving, fixed = moving[varied], fixed[varied]
+    levels, scatter = _level(fixed), np.median(fixed.var(axis=1))
 
-    def settled(curve: Curve) -> tuple[float, Curve]:
-        for _ in range(ROUNDS if bend else 0):
-            unchanged = _agreeing(levels - _level(curve(moving)))[2]
+    def centred(curve: Curve) -> tuple[float, Curve]:
+        """How well the cells agree under it, in the noise of their pixels, and the curve with the gain that is left."""
+        mapped = curve(moving)
+        width, unchanged = _agreeing(rest := levels - _level(mapped))
+        noise = np.sqrt(scatter + np.median(mapped.var(axis=1))) + 0.01
+        return float(width / noise), curve._replace(values=curve.values + np.median(rest[unchanged]))
+
+    def by_quantiles(curve: Curve) -> Curve:
+        for _ in range(ROUNDS):
+            unchanged = _agreeing(levels - _level(curve(moving)))[1]
             curve = _through_quantiles(moving[unchanged], fixed[unchanged])
-        rest = levels - _level(curve(moving))
-        width, _, unchanged = _agreeing(rest)
-        return width, curve._replace(values=curve.values + np.median(rest[unchanged]))
+        return curve
 
-    straight = np.array([-_FAR, _FAR])
-    starts = [Curve(straight, straight), *([_through_quantiles(moving, fixed)] if bend else [])]
-    curve = min(map(settled, starts), key=lambda found: found[0])[1]
+    misfit, curve = centred(_power(1))
+    if bend:
+        bent = [by_quantiles(curve), by_quantiles(_through_quantiles(moving, fixed)), *map(_power, EXPONENTS)]
+        least, best = min(map(centred, bent), key=lambda found: found[0])
+        curve = best if least < BETTER * misfit else curve
     median = np.median(moving)
     return curve._replace(gain_db=float(DB * (curve(median) - median)))
+
+
+def _power(exponent: float) -> Curve:
+    ends = np.array([-_FAR, _FAR])
+    return Curve(ends, exponent * ends)
 
 
 def _level(cells: np.ndarray) -> np.ndarray:
     return np.log(np.exp(cells).mean(axis=1))
 
 
-def _agreeing(differences: np.ndarray) -> tuple[float, float, np.ndarray]:
-    """The width and the middle of the shortest range that holds the core's share, and which are near it."""
+def _agreeing(differences: np.ndarray) -> tuple[float, np.ndarray]:
+    """The width of the shortest range that holds the core's share, and which are near it."""
     ordered, count = np.sort(differences), int(CORE_SHARE * len(differences))
     widths = ordered[count:] - ordered[: len(ordered) - count]
     width, middle = float(widths.min()), float(ordered[widths.argmin() + count // 2])
-    return width, middle, np.abs(differences - middle) <= REACH * width + 1e-6
+    return width, np.abs(differences - middle) <= REACH * width + 1e-6
 
 
 def _through_quantiles(moving: np.ndarray, fixed: np.ndarray) -> Curve:

@@ -39,6 +39,11 @@ class Noise(NamedTuple):
     lag_px: int
 
     @property
+    def grain_px(self) -> float:
+        """The side of the square that is worth one independent pixel."""
+        return float(self.spreads[-1])
+
+    @property
     def whitening(self) -> np.ndarray:
         """The mix of bands whose pixels are independent, with a variance of 1."""
         variances, axes = np.linalg.eigh(self.covariance)
@@ -111,8 +116,11 @@ def _calm_twists(means: np.ndarray, side_px: int, lag_px: int) -> np.ndarray:
     near, far = slice(None, -apart, step), slice(apart, None, step)
     a, b, c, d = (means[..., rows, cols].reshape(len(means), -1) for rows in (near, far) for cols in (near, far))
     slopes = (np.square(a - d) + np.square(b - c)).sum(axis=0)
-    known = slopes[~np.isnan(slopes)]
-    return ((a + d - b - c) / 2)[:, slopes <= (np.median(known) if known.size else 0)]
+    known = ~np.isnan(slopes)
+    # Ground that is the same in both, such as a picture's black border, counts only if there is hardly any other.
+    if np.count_nonzero(varies := slopes > 1e-9) > np.count_nonzero(known) / 10:
+        known = varies
+    return ((a + d - b - c) / 2)[:, known & (slopes <= (np.median(slopes[known]) if known.any() else 0))]
 
 
 def _covariance(twists: np.ndarray) -> np.ndarray:

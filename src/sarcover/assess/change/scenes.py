@@ -7,10 +7,11 @@ import numpy as np
 from sarcover.assess.change.acquisitions import check_acquisitions, radar_of, with_same_bands
 from sarcover.assess.change.alignment import align
 from sarcover.assess.change.brightness import Matched, fit_curves
-from sarcover.assess.change.detection import HALO_PX, Test
+from sarcover.assess.change.detection import HALO_PX, Detector
 from sarcover.assess.change.noise import measure_noise
 from sarcover.assess.change.options import ChangeOptions
 from sarcover.assess.change.patches import MISSING, PAIRS
+from sarcover.assess.change.ratio import Ratio
 from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note
@@ -41,6 +42,7 @@ class ScenePair:
         self.factor = max(round(pixel_ratio(grid, self.grid)), 1)
         if self.factor > 1:
             note(f"{after.name} is coarser, so {before.name} was averaged over {self.factor} x {self.factor} pixels.")
+        self._fine = first
         self.before = Averaged(first, self.factor) if self.factor > 1 else first
         self.after = _nearest(second, self.before.grid)
         sample = self._sample(window_of(grid, self.before.grid).clip(self.before.grid.window))
@@ -48,28 +50,25 @@ class ScenePair:
         if reason := _reason_to_match(before, after, options.brightness):
             self._match(sample, before, after, reason)
         looks = [[band.looks or 1.0 for band in scene.bands] for scene in (before, after)]
-        self.test = Test(measure_noise(sample, np.array(looks)), options.false_alarms, options.min_change_db)
+        self.detector = Detector(measure_noise(sample, np.array(looks)), options.false_alarms, options.min_change_db)
 
     def states(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """With each band's logarithm of after over before."""
         rows, cols = window.cells(self.factor)
         core = Window.around(rows, cols)
         extent = core.grow(HALO_PX).clip(self.before.grid.window)
-        ratio = self.after.read(extent)
-        ratio /= self.before.read(extent)
-        np.log(ratio, out=ratio)
-        ratio -= self.test.noise.offsets[:, None, None]
-        states = self.test.verdicts(ratio)[core.within(extent)].astype(np.int32) + PAIRS
-        ratio = ratio[:, *core.within(extent)]
-        states[np.isnan(ratio).any(axis=0)] = MISSING
-        if self.factor == 1:
-            return states, ratio
-        states, ratio = (own.take(rows - core.row, -2).take(cols - core.col, -1) for own in (states, ratio))
-        assert isinstance(self.before, Averaged | Matched)
+        both = Ratio(self.before.read(extent), self.after.read(extent), self.detector.noise, self.detector.cell_px)
+        inner = core.within(extent)
+        states, ratio = np.full(core.shape, MISSING, np.int32), both.logs[:, *inner]
+        if not both.missing[inner].all():
+            np.copyto(states, self.detector.verdicts(both)[inner] + PAIRS, where=~both.missing[inner])
+        if self.factor > 1:
+            states, ratio = (own.take(rows - core.row, -2).take(cols - core.col, -1) for own in (states, ratio))
+            states[np.isnan(self._fine.read(window)).any(axis=0)] = MISSING
         return states, ratio
 
     def to_json(self) -> dict[str, Any]:
-        return {"bands": self.bands, "brightness_db": self.brightness_db, **self.test.to_json()}
+        return {"bands": self.bands, "brightness_db": self.brightness_db, **self.detector.to_json()}
 
     def _sample(self, common: Window) -> list[np.ndarray]:
         """Squares of the logarithm of power, as (date, band, row, column), missing wherever anything is."""
