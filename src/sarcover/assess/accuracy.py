@@ -2,19 +2,22 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from sarcover.assess import bootstrap
 from sarcover.assess.detection import Detection
+from sarcover.assess.held_out import HeldOut
+from sarcover.assess.intervals import Resampling
 from sarcover.assess.patches import PatchTable
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
 from sarcover.core.text import figure, text_table
 from sarcover.labels.built_in import is_presence
-from sarcover.rasters.classmap import NO_CLASS, Preview
+from sarcover.rasters.classmap import NO_CLASS
 
 MEASURES = {
     "overall_accuracy": "Overall accuracy",
@@ -40,8 +43,8 @@ class Report:
 
     `counts` is as `count_pairs` gives it. `untested` is the labelled pixels of each class that were left
     out because the training ground had too little of their class, or shared their segment.
-    Means are over the classes that have
-    reference pixels. `previews` show the held-out predictions, and `training` is the record of the last fold's network.
+    Means are over the classes that have reference pixels. `resampling` gives the intervals, `held_out` has each
+    scene's held-out map, and `training` is the record of the last fold's network.
     With `patches`, which lie on `grids`, the counts are of patches. `on_patches` is such a report beside one of pixels.
     """
 
@@ -50,13 +53,15 @@ class Report:
     split: str
     untested: np.ndarray | None = None
     fold_accuracies: tuple[float, ...] = ()
-    previews: tuple[Preview, ...] = field(default=())
+    held_out: tuple[HeldOut, ...] = ()
     blocks: np.ndarray | None = None
     training: dict[str, Any] | None = None
     patches: PatchTable | None = None
     grids: Sequence[Grid] = ()
     fold_names: Sequence[str] = ()
     on_patches: "Report | None" = None
+    resampling: Resampling | None = None
+    tuned: bool = False
 
     @property
     def unit(self) -> str:
@@ -68,6 +73,22 @@ class Report:
         if self.patches is None or not is_presence(self.legend):
             return None
         return Detection(self.patches, self.fold_names, self.grids)
+
+    @property
+    def intervals(self) -> dict[str, bootstrap.Interval | None]:
+        """The 95% interval of each overall figure, or None where the ground cannot give one. Empty with no folds."""
+        if self.detection:
+            return self.detection.intervals
+        return self.resampling.intervals[0] if self.resampling else {}
+
+    def estimate(self, name: str) -> tuple[float | None, bootstrap.Interval | None]:
+        """A figure and its interval. With labels of presence, a class's figure is that of Present."""
+        if self.detection and name in self.detection.figures:
+            return self.detection.figures[name], self.intervals[name]
+        if name in CLASS_MEASURES:
+            present = self.classes[1]
+            return present[name], present.get("intervals", {}).get(name)
+        return getattr(self, name), self.intervals.get(name)
 
     @property
     def balanced_block_accuracy(self) -> float | None:
@@ -112,8 +133,9 @@ class Report:
         rows = []
         untested = np.zeros(len(self.legend), int) if self.untested is None else self.untested
         totals = self.confusion.diagonal(), self.confusion.sum(1), self.confusion.sum(0), untested
-        for entry, right, reference, mapped, left_out in zip(
-            self.legend, *(part.tolist() for part in totals), strict=True
+        intervals = self.resampling.intervals[1] if self.resampling else None
+        for position, (entry, right, reference, mapped, left_out) in enumerate(
+            zip(self.legend, *(part.tolist() for part in totals), strict=True)
         ):
             figures = {
                 "iou": _ratio(right, reference + mapped - right),
@@ -130,6 +152,7 @@ class Report:
                     **(figures if reference else dict.fromkeys(figures)),
                     "status": status,
                     **pixels,
+                    **({} if intervals is None else {"intervals": intervals.get(position, dict.fromkeys(figures))}),
                 }
             )
         return rows
@@ -142,6 +165,7 @@ class Report:
             "classes": self.classes,
             "split": self.split,
             "unit": self.unit,
+            **({"intervals": self.intervals, "bootstrap": self.resampling.to_json()} if self.resampling else {}),
             **(self.detection.to_json() if self.detection else {}),
             **folds,
             **({"on_patches": self.on_patches.to_json()} if self.on_patches else {}),
@@ -153,16 +177,18 @@ class Report:
             return f"{self.split}\n\n{self.detection}"
         rows = [
             [entry["id"], entry["name"], f"{entry['reference_pixels']:,}"]
-            + ([figure(entry[name]) for name in CLASS_MEASURES] if entry["status"] == "tested" else [entry["status"]])
+            + (_class_cells(entry) if entry["status"] == "tested" else [entry["status"]])
             for entry in self.classes
         ]
         headline = ", ".join(
-            f"{title.lower().replace('iou', 'IoU').replace('f1', 'F1')} {figure(getattr(self, name))}"
+            f"{title.lower().replace('iou', 'IoU').replace('f1', 'F1')} " + bootstrap.spelt(*self.estimate(name))
             for name, title in MEASURES.items()
         )
         if self.blocks is not None:
             headline += f", balanced block accuracy {figure(self.balanced_block_accuracy)}"
         table = text_table(["Id", "Class", self.unit.capitalize(), *CLASS_MEASURES.values()], rows)
+        if self.resampling and any(self.intervals.values()):
+            table += f"\n\nIn brackets are 95% intervals, from drawing again {self.resampling}."
         return f"{self.split}\n{headline[0].upper()}{headline[1:]}\n\n{table}" + (
             f"\n\n{self.on_patches}" if self.on_patches else ""
         )
@@ -173,6 +199,10 @@ class Report:
     def _mean(self, name: str) -> float | None:
         values = [entry[name] for entry in self.classes if entry["status"] == "tested"]
         return _ratio(sum(values), len(values))
+
+
+def _class_cells(entry: dict[str, Any]) -> list[str]:
+    return [bootstrap.spelt(entry[name], entry.get("intervals", {}).get(name)) for name in CLASS_MEASURES]
 
 
 def _ratio(part: Any, whole: Any) -> float | None:

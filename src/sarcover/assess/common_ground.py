@@ -1,23 +1,49 @@
 """The same folds, and the same tested ground, for every run of a comparison."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from sarcover.assess.census import Census
 from sarcover.assess.folds import find_sites
 from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import Renumbered, Split
 from sarcover.assess.validation import Validation
 from sarcover.core.grid import Grid
+from sarcover.core.legend import Legend
 from sarcover.core.notes import note
 from sarcover.core.window import Window
 from sarcover.models.examples import Examples
 from sarcover.models.recipe import Recipe
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.rasters.nearest import nearest
 
 # With less of the test ground than this left to all, each run keeps its own.
 LEAST_COMMON_SHARE = 0.25
+
+
+def under_any_legend(options: Sequence[Examples]) -> Examples:
+    """The examples with the most classes, and with one more for ground that only the other legends label.
+
+    Folds and their guards are laid out on these, so that they hold for every legend.
+    """
+    finest, *others = sorted(options, key=lambda examples: -len(examples.legend))
+    layers = zip(finest.labels, *(own.labels for own in others), strict=True)
+    return replace(finest, labels=tuple(_Union(own).cached() for own in layers)) if others else finest
+
+
+class _Union(ClassMap):
+    def __init__(self, layers: Sequence[ClassMap]) -> None:
+        self.layers, self.grid, self.name = layers, layers[0].grid, layers[0].name
+        self.legend = Legend.of(dict.fromkeys(range(len(layers[0].legend) + 1)))
+
+    def read(self, window: Window) -> np.ndarray:
+        block = self.layers[0].read(window)
+        for other in self.layers[1:] if block.min() == NO_CLASS else ():
+            block[(block == NO_CLASS) & (other.read(window) != NO_CLASS)] = len(self.legend) - 1
+        return block
 
 
 def share_ground(
@@ -42,6 +68,16 @@ def share_ground(
         own = {name: {False: plain[name], True: guards[name]} for name in members}
         splits |= _in_common(own, members) if any(split.guards_segments for split in guards.values()) else own
     return {name: splits[name] for name in groups}
+
+
+def share_classes(censuses: Sequence[Census]) -> list[Census]:
+    """For one place and legend: a class that one run cannot test in a fold, none does, unless too little is left."""
+    able = [own.testable for own in censuses if own.testable.any()]
+    common, ground = np.all(able, axis=0), censuses[0].ground
+    enough = (ground * common).sum() >= LEAST_COMMON_SHARE * ground.sum()
+    if not able or not enough or np.count_nonzero((ground * common).sum(axis=0)) < 2:
+        return list(censuses)
+    return [replace(own, testable=own.testable & common) for own in censuses]
 
 
 def _in_common(splits: dict[str, dict[bool, Split]], groups: dict[str, Examples]) -> dict[str, dict[bool, Split]]:

@@ -53,7 +53,7 @@ class Detection:
     def figures(self) -> dict[str, float | None]:
         return {name: _known(values[0]) for name, values in self._resampled[0].items()}
 
-    @property
+    @cached_property
     def intervals(self) -> dict[str, bootstrap.Interval | None]:
         figures, telling = self._resampled
         return {
@@ -91,8 +91,7 @@ class Detection:
         }
 
     def spelt(self, name: str) -> str:
-        ends = self.intervals[name]
-        return figure(self.figures[name]) + (f" ({ends[0]:.2f} to {ends[1]:.2f})" if ends else "")
+        return bootstrap.spelt(self.figures[name], self.intervals[name], 2)
 
     def fold_text(self, measures: Sequence[str] = ()) -> str:
         rows = [
@@ -112,19 +111,15 @@ class Detection:
 def against_best(detections: Sequence[Detection]) -> list[dict[str, Any]]:
     """Each run's F1 against the best of those with patches of its size on its ground, and whether the gap is noise."""
     sites = find_sites([own.grids[0] for own in detections])
-    verdicts: list[dict[str, Any]] = [{"verdict": "not testable", "f1_gap": None, "margin": None} for _ in detections]
+    verdicts = [bootstrap.verdict(bootstrap.NOT_TESTABLE, "f1") for _ in detections]
     left = [number for number, own in enumerate(detections) if own.figures["f1"] is not None]
     while left:
         first = detections[left[0]]
         group = [at for at in left if sites[at] == sites[left[0]] and abs(detections[at].side / first.side - 1) < 0.05]
         figures, telling = _resample([detections[at] for at in group])
-        f1 = np.array([own["f1"] for own in figures])
-        best = int(f1[:, 0].argmax())
-        margins = bootstrap.margins(f1, telling)[best] if telling >= LEAST_BLOCKS else np.full(len(f1), np.nan)
-        for at, gap, margin in zip(group, f1[best, 0] - f1[:, 0], margins, strict=True):
-            verdict = "clearly lower" if gap > margin else "within noise"
-            verdicts[at] = {"verdict": verdict, "f1_gap": _known(gap), "margin": _known(margin)}
-        verdicts[group[best]] = {"verdict": "best" if group[1:] else "no other like it", "f1_gap": None, "margin": None}
+        f1, enough = np.array([own["f1"] for own in figures]), telling if telling >= LEAST_BLOCKS else None
+        for at, own in zip(group, bootstrap.against_best(f1, enough, "f1"), strict=True):
+            verdicts[at] = own
         left = [at for at in left if at not in group]
     return verdicts
 

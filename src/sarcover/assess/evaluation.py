@@ -17,7 +17,7 @@ from sarcover.core.window import Window
 from sarcover.labels.built_in import is_presence
 from sarcover.labels.maps import read_map, with_class_zero
 from sarcover.labels.reading import read_labels
-from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap, Preview
+from sarcover.rasters.classmap import MODEL_TAG, NO_CLASS, ClassMap
 
 
 def evaluate(classes: Any, labels: Any, test_area: Any = None, **options: Any) -> Report:
@@ -98,23 +98,20 @@ def _on_patches(mapped: ClassMap, reference: ClassMap) -> Report | None:
     return Report(mapped.legend, counts, description, patches=table, grids=[mapped.grid], fold_names=["1"])
 
 
-def count_agreement(mapped: ClassMap, reference: ClassMap, preview: Preview | None = None) -> np.ndarray:
+def count_agreement(mapped: ClassMap, reference: ClassMap) -> np.ndarray:
     """`count_pairs` over the whole grid. Only labelled pixels are read from the map."""
     classes = len(reference.legend)
 
-    def count(window: Window) -> tuple[np.ndarray, np.ndarray] | None:
+    def count(window: Window) -> np.ndarray | None:
         truth = reference.read(window)
         if truth.max() == NO_CLASS:
             return None
-        block = mapped.read_where(window, truth != NO_CLASS)
-        return np.where(truth != NO_CLASS, block, NO_CLASS), count_pairs(truth, block, classes)
+        return count_pairs(truth, mapped.read_where(window, truth != NO_CLASS), classes)
 
     counts = np.zeros((classes, classes + 1), np.int64)
-    for window, found in engine.blocks(count, reference.grid.window, "Testing"):
+    for _, found in engine.blocks(count, reference.grid.window, "Testing"):
         if found is not None:
-            counts += found[1]
-            if preview is not None:
-                preview.add(window, found[0])
+            counts += found
     return counts
 
 

@@ -38,9 +38,6 @@ def judge_fold(
 
 def with_patches(report: Report, table: PatchTable, split: Split, examples: Examples) -> Report:
     table.reference[np.append(report.counts.sum(axis=1), 0)[table.reference] == 0] = NO_CLASS
-    for index, preview in enumerate(report.previews):
-        own = table[table.places[:, 0] == index]
-        preview.positions[:] = own.painted(own.mapped, preview.grid, preview.step, NO_CLASS)
     names = split.names or [str(fold + 1) for fold in range(split.folds)]
     report = replace(report, patches=table, grids=[layer.grid for layer in examples.labels], fold_names=names)
     folds = report.detection.folds if report.detection else []

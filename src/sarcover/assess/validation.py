@@ -12,12 +12,15 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from sarcover import engine
-from sarcover.assess.accuracy import Report, count_pairs
+from sarcover.assess.accuracy import Report
 from sarcover.assess.blocks import count_blocks
-from sarcover.assess.evaluation import count_agreement
+from sarcover.assess.census import Census
 from sarcover.assess.folds import design_folds
+from sarcover.assess.ground_counts import Frame
+from sarcover.assess.intervals import Resampling
 from sarcover.assess.patch_folds import judge_fold, patch_rule, with_patches
-from sarcover.assess.patches import PatchRule, PatchTable
+from sarcover.assess.patches import PatchRule
+from sarcover.assess.scoring import Scoring
 from sarcover.assess.segment_guard import guarded
 from sarcover.assess.splits import MOST_FOLDS, FoldAreas, Split, TestArea
 from sarcover.assess.tuning import tune
@@ -25,14 +28,14 @@ from sarcover.core.errors import listing
 from sarcover.core.legend import Legend, as_code, tidy
 from sarcover.core.notes import note, without_notes
 from sarcover.core.settings import Settings
+from sarcover.io.spool import Spool
 from sarcover.models.allowance import allowed
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.network import Network, TooFewUnitsError
 from sarcover.models.network_fitting import learnable
-from sarcover.rasters.classmap import NO_CLASS, ClassMap, Preview, count_classes
+from sarcover.rasters.classmap import NO_CLASS, ClassMap, count_classes
 
-PREVIEWS, PREVIEW_PX = 4, 600
 # A class that could be tested on less of its pixels than this is not testable: such leftovers are not typical of it.
 LEAST_TESTED_SHARE = 0.1
 
@@ -89,7 +92,7 @@ def cross_validate(model: Model, scenes: Any, labels: Any = None, force: bool = 
     validation, examples = Validation(**options), Examples.of(scenes, labels, force, model.recipe.features.sensors)
     split = validation.split_for(model, examples)
     with allowed(model.max_minutes, split.folds):
-        return validate(model, examples, split, validation.tune_minutes / split.folds)[0]
+        return validate(model, examples, split, validation.tune_minutes / split.folds, maps=Spool())[0]
 
 
 def validate(
@@ -100,58 +103,64 @@ def validate(
     zones: Any = None,
     rule: PatchRule | None = None,
     witness: Callable[[Model, Examples], None] | None = None,
+    maps: Spool | None = None,
+    frames: Sequence[Frame] | None = None,
+    census: Census | None = None,
 ) -> tuple[Report, Model | None]:
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold.
 
     A patch model is judged on its own patches, and any other on those of `rule`, if there is one. `witness` is
-    shown each fold's model with its test ground.
+    shown each fold's model with its test ground. `maps` and `frames` are those of `Scoring`. Runs
+    on one split may share its `census`.
     """
     examples = examples.with_sensors(model.recipe.features.sensors)
     legend, rule, fitted, blocks = examples.legend, patch_rule(model, examples.legend) or rule, None, None
-    previews = [Preview(layer.grid, PREVIEW_PX) for layer in examples.labels[:PREVIEWS]]
-    by_fold, tables = np.zeros((split.folds, len(legend), len(legend) + 1), np.int64), []
-    ground = np.zeros(len(legend), np.int64)
-    with closing(_fold_models(model, examples, split, tune_minutes)) as models:
+    scoring, ground = Scoring(examples, split.folds, maps, frames), np.zeros(len(legend), np.int64)
+    census = census or Census.of(examples, split)
+    with closing(_fold_models(model, examples, split, census, tune_minutes)) as models:
         for fold, trained, testable in models:
-            fitted = trained or fitted
+            fitted, testing = trained or fitted, examples.where(partial(split.testing, fold))
             if witness and trained:
-                witness(trained, examples.where(partial(split.testing, fold)))
+                witness(trained, testing)
             if rule:
                 table = judge_fold(trained, examples, split, fold, rule, zones)
                 ground += count_classes(table.reference, len(legend))
                 table.reference[~np.append(testable, False)[table.reference]] = NO_CLASS
-                by_fold[fold] = count_pairs(table.reference, table.mapped, len(legend))
-                tables.append(table)
+                scoring.add_patches(fold, table)
                 continue
-            ground += examples.where(partial(split.ground, fold)).counts()
+            ground += census.ground[fold]
             if trained is None:
                 continue
-            testing = examples.where(partial(split.testing, fold))
             if (own := count_blocks(trained, testing)) is not None:
                 blocks = own if blocks is None else blocks + own
             for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
                 reference = layer.recoded(legend, np.where(testable, np.arange(len(legend)), NO_CLASS).tolist())
-                by_fold[fold] += count_agreement(
-                    trained.predict(scene, zones=zones), reference, previews[index] if index < PREVIEWS else None
-                )
-    report = _report(legend, by_fold, ground, split, tuple(previews), "patches" if rule else "pixels")
-    report = replace(report, blocks=blocks, training=fitted.fitted.record.get("training") if fitted else None)
-    return with_patches(report, PatchTable.joined(tables), split, examples) if rule else report, fitted
+                scoring.add_pixels(fold, index, trained.predict(scene, zones=zones), reference)
+    report = _report(legend, scoring.by_fold, ground, split, "patches" if rule else "pixels")
+    report = with_patches(report, scoring.patches, split, examples) if rule else report
+    tested = report.counts.any(axis=1)
+    resampled = report.confusion.any() and not report.detection
+    return replace(
+        report,
+        blocks=blocks,
+        tuned=bool(tune_minutes),
+        training=fitted.fitted.record.get("training") if fitted else None,
+        resampling=Resampling.together([scoring.ground(tested)])[0] if resampled else None,
+        held_out=scoring.maps(tested, report.patches),
+    ), fitted
 
 
 def _fold_models(
-    model: Model, examples: Examples, split: Split, tune_minutes: float
+    model: Model, examples: Examples, split: Split, census: Census, tune_minutes: float
 ) -> Generator[tuple[int, Model | None, np.ndarray]]:
     """Each fold, its model if one could be trained, and the classes that may be tested in it."""
-    learner, totals = model.recipe.learner, examples.counts()
-    examples.require_two_classes(totals)
+    learner, totals = model.recipe.learner, census.totals
     able = learnable(learner, examples, totals) if isinstance(learner, Network) else totals > 0
     for fold in range(split.folds):
         training = examples.where(partial(split.training, fold))
         with engine.stage(f"Fold {fold + 1} of {split.folds}"), without_notes():
-            known = training.counts()
-            testable = (known > 0) & (known >= split.least_training_share * totals) & (np.count_nonzero(known) > 1)
-            if split.names and not examples.where(partial(split.ground, fold)).counts().any():
+            testable = census.testable[fold].copy()
+            if split.names and not census.ground[fold].any():
                 note(f"Fold {split.names[fold]} holds no labelled ground, and was skipped.", always=True)
                 testable[:] = False
             trained = _trained(model, training, tune_minutes) if testable.any() else None
@@ -171,9 +180,7 @@ def _trained(model: Model, training: Examples, tune_minutes: float) -> Model | N
     return None
 
 
-def _report(
-    legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, previews: tuple[Preview, ...], unit: str
-) -> Report:
+def _report(legend: Legend, by_fold: np.ndarray, ground: np.ndarray, split: Split, unit: str) -> Report:
     """The figures of the classes that were tested on enough of their `ground`, and notes on the rest."""
     enough = by_fold.sum(axis=(0, 2)) >= np.maximum(LEAST_TESTED_SHARE * ground, 1)
     # One class alone has nothing to be confused with.
@@ -196,4 +203,4 @@ def _report(
             entry.name for entry, own, tested in zip(legend, ground, enough, strict=True) if own and not tested
         ]:
             note(f"Not testable: {listing(names)}. {remedy}.")
-    return Report(legend, counts, description, untested, accuracies, previews)
+    return Report(legend, counts, description, untested, accuracies)

@@ -1,6 +1,6 @@
 """The models that a comparison runs: each preset under each of the varied settings, and none twice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from sarcover.core.errors import SettingError
 from sarcover.models.configurations import images
 from sarcover.models.model import Model
-from sarcover.models.recipe import change_all
+from sarcover.models.recipe import Recipe, change_all
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.joining import chosen_sensors
 
 UNUSED = "-"
+# As a varied value, it leaves each preset with its own.
+OWN = "own"
 
 
 class Variant(NamedTuple):
@@ -23,20 +25,22 @@ class Variant(NamedTuple):
     zones: Any = None
 
 
-def cross(models: Sequence[Model], combinations: list[dict[str, Any]], zones: Any) -> list[Variant]:
+def cross(models: Sequence[Model], varied: Mapping[str, Sequence[Any]], zones: Any = None) -> list[Variant]:
     """Each model under each combination, but only once where a varied setting makes no difference to it."""
     recipes = [model.recipe for model in models]
-    changed = [change_all(recipes, {key: own[key] for key in own if key != "legend"}) for own in combinations]
+    combinations = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    changed = [
+        change_all(recipes, {key: value for key, value in own.items() if key != "legend" and value != OWN})
+        for own in combinations
+    ]
     distinct: dict[tuple[Any, ...], Variant] = {}
     for (index, model), (own, settings) in product(enumerate(models), zip(changed, combinations, strict=True)):
         recipe = own[index]
-        shown = {
-            key: _spell(value) if key == "legend" or recipe.uses(key) else UNUSED for key, value in settings.items()
-        }
+        shown = {key: _shown(recipe, key, value) for key, value in settings.items()}
         variant = Variant(recipe.preset, Model(recipe, model.seed), settings.get("legend"), shown)
         distinct.setdefault((index, *shown.values()), variant)
     variants = list(distinct.values())
-    for key in combinations[0]:
+    for key in varied:
         if all(variant.shown[key] == UNUSED for variant in variants):
             raise SettingError(
                 f"None of these presets uses {key}, so varying it would change nothing. Vary another setting."
@@ -64,6 +68,12 @@ def without_twins(variants: list[Variant], scenes: list[Scene]) -> list[Variant]
         settings = str((recipe.settings() | {"fusion": None, "sensors": chosen}, variant.legend, variant.model.seed))
         distinct.setdefault(settings if alone else number, variant)
     return list(distinct.values())
+
+
+def _shown(recipe: Recipe, key: str, value: Any) -> str:
+    if key == "legend":
+        return _spell(value)
+    return _spell(recipe.settings()[key] if value == OWN else value) or "all" if recipe.uses(key) else UNUSED
 
 
 def _spell(value: Any) -> str:
