@@ -1,31 +1,26 @@
 """Training and importing models."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from sarcover.core.errors import LabelError, SettingError, listing
-from sarcover.labels.built_in import PRESENCE
+from sarcover.core.legend import Legend
+from sarcover.labels.built_in import is_presence
 from sarcover.workspace import layers, presets, stored, uploads
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import ModelImport, Training
 from sarcover.workspace.jobs.queue import Finished, submit
-from sarcover.workspace.tables import Job, Model, Record, Scene, now
+from sarcover.workspace.tables import Job, Layer, Model, Record, Scene, now
 
 
 def train(desk: Desk, form: Training) -> Job:
     """The job keeps the labels, names and placements that there are now."""
     scenes = [desk.find(Scene, id) for id in form.scene_ids]
-    if form.preset not in presets.PRESETS:
-        raise SettingError(f"There is no method {form.preset!r}. Choose from {listing(presets.PRESETS, 20)}.")
-    _require_sensors(scenes, form)
-    found = [layers.labels_of(desk, scene.id) for scene in scenes]
-    if bare := [
-        f"“{scene.name}”"
-        for scene, layer in zip(scenes, found, strict=True)
-        if not (layer and layers.has_pixels(layer))
-    ]:
-        raise LabelError(f"A model learns from labels, and there are none for {listing(bare, 3)}. Add some first.")
-    labels, codes = [layer for layer in found if layer], {scene.area_code for scene in scenes}
-    code = codes.pop() if len(codes) == 1 else ""
+    presets.require(form.preset)
+    if form.patch_px and not presets.PRESETS[form.preset].is_fusion:
+        raise SettingError(f"The method “{presets.title_of(form.preset)}” has no patches. Leave their size out.")
+    require_sensors(scenes, form.preset, form.sensors or ())
+    labels, code = labels_for(desk, scenes), shared_code([scene.area_code for scene in scenes])
     name = form.name or f"{code or scenes[0].name[:190]} model"
     order = form.model_dump() | {
         "name": name,
@@ -36,13 +31,32 @@ def train(desk: Desk, form: Training) -> Job:
     return submit(desk, "train", f"Train {name}", order, [*scenes, *labels])
 
 
-def _require_sensors(scenes: list[Scene], form: Training) -> None:
-    if form.patch_px and not presets.PRESETS[form.preset].is_fusion:
-        raise SettingError(f"The method “{presets.title_of(form.preset)}” has no patches. Leave their size out.")
+def labels_for(desk: Desk, scenes: Sequence[Scene]) -> list[Layer]:
+    found = [layers.labels_of(desk, scene.id) for scene in scenes]
+    if bare := [
+        f"“{scene.name}”"
+        for scene, layer in zip(scenes, found, strict=True)
+        if not (layer and layers.has_pixels(layer))
+    ]:
+        raise LabelError(f"A model learns from labels, and there are none for {listing(bare, 3)}. Add some first.")
+    return [layer for layer in found if layer]
+
+
+def shared_code(area_codes: Sequence[str]) -> str:
+    return area_codes[0] if len(set(area_codes)) == 1 else ""
+
+
+def require_sensors(scenes: Sequence[Scene], preset: str, names: Sequence[str]) -> None:
+    """That each scene has the sensors, or with none named, all its own, and that the method takes them."""
     for scene in scenes:
-        own = [sensor["name"] for sensor in scene.sensors] or [scene.kind]
-        if absent := [name for name in form.sensors or () if name not in own]:
-            raise SettingError(f"“{scene.name}” has no sensor {absent[0]!r}. Choose from {listing(own)}.")
+        kinds = {sensor["name"]: sensor["kind"] for sensor in scene.sensors} or {scene.kind: scene.kind}
+        if absent := [name for name in names if name not in kinds]:
+            raise SettingError(f"“{scene.name}” has no sensor {absent[0]!r}. Choose from {listing(kinds)}.")
+        if presets.is_radar_only(preset) and any(kinds[name] != "sar" for name in names or kinds):
+            raise SettingError(
+                f"The method “{presets.title_of(preset)}” takes only radar, and “{scene.name}” has other images. "
+                "Choose radar alone, or another method."
+            )
 
 
 def accuracy_in(trained: Record) -> Record | None:
@@ -51,10 +65,10 @@ def accuracy_in(trained: Record) -> Record | None:
     if "split" not in trained:
         return None
     presence = None
-    if [(entry["id"], entry["name"]) for entry in trained["classes"]] == [(entry.id, entry.name) for entry in PRESENCE]:
+    if is_presence(Legend.of({entry["id"]: entry["name"] for entry in trained["classes"]})):
         figures = trained["classes"][1] | trained
         presence = {key: figures.get(key) for key in ("precision", "recall", "f1", "auroc", "average_precision")}
-    return {key: trained[key] for key in keys} | {"presence": presence}
+    return {key: trained[key] for key in keys} | {"presence": presence, "intervals": trained.get("intervals", {})}
 
 
 def bring_in(desk: Desk, form: ModelImport) -> Job:

@@ -3,6 +3,8 @@
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from sarcover.core.errors import SettingError, listing
+
 
 class Plain(NamedTuple):
     title: str
@@ -66,6 +68,18 @@ PRESETS = {
         "Brightness of single pixels", "The simplest method, and the grainiest. Mainly something to compare with."
     ),
 }
+
+
+def require(preset: str) -> None:
+    """That there is such a method, and that this server can run it."""
+    if preset not in PRESETS:
+        raise SettingError(f"There is no method {preset!r}. Choose from {listing(PRESETS, 20)}.")
+    if reason := unavailable(preset):
+        raise SettingError(reason)
+
+
+def is_radar_only(preset: str) -> bool:
+    return preset.startswith("gamma-")
 
 
 def title_of(preset: str) -> str:

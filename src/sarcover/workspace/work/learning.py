@@ -1,6 +1,8 @@
 """Training and importing models."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sarcover.assess.report import write_report
 from sarcover.assess.validation import Validation
@@ -19,13 +21,17 @@ from sarcover.workspace.work.labelling import legend_record, require_few_classes
 
 def train_model(bench: Bench) -> Record:
     order, out = bench.order, bench.out
-    if any(view["by_hand"] for view in order["scenes"]):
-        note("A scene was placed by hand, so its pixel size and hectares are approximate.")
+    labels = matching.relabelled(labels_of(order), order.get("relabelling"))
+    if order.get("chosen_among", 1) > 1:
+        note(
+            f"These settings were chosen among {order['chosen_among']} runs of an experiment on the same labels, so "
+            "this model's accuracy is flattered by that choice."
+        )
     request = train.Train(
         scenes=tuple(map(bench.scene, order["scenes"])),
-        labels=tuple(map(bench.opened, matching.for_training(order["labels"], order["force"]))),
+        labels=tuple(map(bench.opened, labels)),
         preset=order["preset"],
-        settings={"sensors": order["sensors"]} if order.get("sensors") else {},
+        settings={key: order[key] for key in ("sensors", "features") if order.get(key)},
         patch_px=order.get("patch_px"),
         max_minutes=order["minutes"] if presets.PRESETS[order["preset"]].is_network else None,
         validation=Validation(folds=order["folds"]),
@@ -34,14 +40,27 @@ def train_model(bench: Bench) -> Record:
         report=out / stored.REPORT,
         bare_report=out / stored.BARE_REPORT,
     )
-    try:
+    with scenes_together():
         accuracy = models.accuracy_in(train.run(request).data)
+    return _kept(bench, Model.load(out / stored.MODEL)) | {"accuracy": accuracy}
+
+
+def labels_of(order: Record) -> list[Record]:
+    """The views of an order's labels under one legend, with notes on what there is to know of its scenes."""
+    if any(view["by_hand"] for view in order["scenes"]):
+        note("A scene was placed by hand, so its pixel size and hectares are approximate.")
+    return matching.for_training(order["labels"], order["force"])
+
+
+@contextmanager
+def scenes_together() -> Iterator[None]:
+    """There is no model yet: a scene that does not fit is judged by the others."""
+    try:
+        yield
     except MismatchError as error:
-        # There is no model yet: a scene is judged by the others.
         cause = re.sub(r"the model('s training data)?", "another scene", str(error).partition(". ")[0])
         advice = " --force goes ahead all the same." * can_force(error)
         raise MismatchError(f"These scenes do not go together. {cause.replace(' needs ', ' has ')}.{advice}") from error
-    return _kept(bench, Model.load(out / stored.MODEL)) | {"accuracy": accuracy}
 
 
 def bring_in(bench: Bench) -> Record:

@@ -1,6 +1,7 @@
 """One legend for layers whose classes were each numbered, named and renamed by themselves."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from sarcover.core.errors import MismatchError, listing
 from sarcover.core.legend import fold
@@ -31,6 +32,22 @@ def matched(views: Sequence[Record]) -> list[Record]:
     return [_renumbered(view, legend, ids) for view, ids in zip(views, tables, strict=True)]
 
 
+def in_common(views: Sequence[Record]) -> list[Record]:
+    """Labels under the one legend that a model would learn."""
+    return matched(_as_presence(views))
+
+
+def relabelled(views: list[Record], relabelling: Record | None) -> list[Record]:
+    """Matched views under the coarser legend that `experiments.legends.relabelling` describes, if it does."""
+    if not (relabelling and relabelling["legend"]):
+        return views
+    into = dict(relabelling["into"])
+    return [
+        _renumbered(view, relabelling["legend"], {own["id"]: into.get(own["id"]) for own in view["legend"]["classes"]})
+        for view in views
+    ]
+
+
 def for_training(views: Sequence[Record], force: bool) -> list[Record]:
     """As `matched`, with a word on what the scenes' labels do not have in common."""
     dropped = [view["name"] for view in views if view["legend"].get("zero_dropped")]
@@ -42,7 +59,7 @@ def for_training(views: Sequence[Record], force: bool) -> list[Record]:
                 f"{problem} Add those labels again, with --unlabelled none. --force goes ahead all the same."
             )
         note(problem)
-    found = matched(_as_presence(views))
+    found = in_common(views)
     for view in found:
         others = {id for other in found if other is not view for id in other["present"]}
         lone = [entry["name"] for entry in view["legend"]["classes"] if entry["id"] in view["present"] - others]
@@ -72,12 +89,14 @@ def _same_origin(entry: Record, other: Record) -> bool:
     return any(one_unnamed or not str(name).lstrip("-").isdigit() for name in shared)
 
 
-def _renumbered(view: Record, legend: Record, ids: dict[int, int]) -> Record:
+def _renumbered(view: Record, legend: Record, ids: Mapping[int, int | None]) -> Record:
     """Each stored id is sent to its new one as if by a merge, so that no pixel is rewritten."""
     own = view["legend"]
-    into = ids | {entry["id"]: ids.get(entry["into"]) for entry in own.get("merged", ())}
-    predicted = {ids[entry["id"]]: entry.get("predicted_pixels", 0) for entry in own["classes"]}
-    classes = [entry | {"predicted_pixels": predicted.get(entry["id"], 0)} for entry in legend["classes"]]
+    into = dict(ids) | {entry["id"]: ids.get(entry["into"]) for entry in own.get("merged", ())}
+    predicted = Counter[int | None]()
+    for entry in own["classes"]:
+        predicted[ids[entry["id"]]] += entry.get("predicted_pixels", 0)
+    classes = [entry | {"predicted_pixels": predicted[entry["id"]]} for entry in legend["classes"]]
     merged = [{"id": id, "into": new} for id, new in into.items()]
     present = {ids[entry["id"]] for entry in own["classes"] if entry["pixels"]}
     return view | {"legend": legend | {"classes": classes, "merged": merged}, "present": present}
