@@ -16,6 +16,8 @@ from sarcover.rasters.raster import Raster
 CELL_PX, MOST_CELLS, ROUNDS = 8, 1024, 6
 # The cells that agree best are this share, and those within this many of its widths from its middle are unchanged.
 CORE_SHARE, REACH = 0.35, 2.0
+# Curves are judged on more, since any fits one kind of ground.
+JUDGING_SHARE = 0.52
 QUANTILES = np.concatenate([[0.001, 0.005], np.linspace(0.02, 0.98, 25), [0.995, 0.999]])
 # Quantiles take the dates' speckle to be alike. These powers do not. Either must fit clearly better than a gain.
 EXPONENTS, BETTER = 2 ** np.linspace(-1.2, 1.2, 25), 0.85
@@ -59,7 +61,8 @@ def _fit(moving: np.ndarray, fixed: np.ndarray, bend: bool) -> Curve:
     def centred(curve: Curve) -> tuple[float, Curve]:
         """How well the cells agree under it, in the noise of their pixels, and the curve with the gain that is left."""
         mapped = curve(moving)
-        width, unchanged = _agreeing(rest := levels - _level(mapped))
+        rest = levels - _level(mapped)
+        width, unchanged = _agreeing(rest, JUDGING_SHARE)[0], _agreeing(rest)[1]
         noise = np.sqrt(scatter + np.median(mapped.var(axis=1))) + 0.01
         return float(width / noise), curve._replace(values=curve.values + np.median(rest[unchanged]))
 
@@ -87,9 +90,9 @@ def _level(cells: np.ndarray) -> np.ndarray:
     return np.log(np.exp(cells).mean(axis=1))
 
 
-def _agreeing(differences: np.ndarray) -> tuple[float, np.ndarray]:
-    """The width of the shortest range that holds the core's share, and which are near it."""
-    ordered, count = np.sort(differences), int(CORE_SHARE * len(differences))
+def _agreeing(differences: np.ndarray, share: float = CORE_SHARE) -> tuple[float, np.ndarray]:
+    """The width of the shortest range that holds this share, and which are near it."""
+    ordered, count = np.sort(differences), int(share * len(differences))
     widths = ordered[count:] - ordered[: len(ordered) - count]
     width, middle = float(widths.min()), float(ordered[widths.argmin() + count // 2])
     return width, np.abs(differences - middle) <= REACH * width + 1e-6

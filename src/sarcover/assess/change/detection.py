@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage
-from scipy.special import gammaln
+from scipy.special import chdtri, gammaln
 
 from sarcover.assess.change.noise import DB, SIDES_PX, Noise
-from sarcover.assess.change.outlining import Segments, outline
+from sarcover.assess.change.outlining import Segments, grown, outline
 from sarcover.assess.change.ratio import Ratio
 from sarcover.kernels import regions
 
@@ -23,6 +23,8 @@ HALO_PX = 32
 THRESHOLD, OVERHEAD = 0.75, 3.0
 # Cells are the narrowest that span so many grains of speckle, and whose mean is good to so many dB.
 CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.5, 1.0
+# Windows of these sides mark where to look, each by chance this often.
+WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
 LOCAL_CELLS, LOCAL_SLACK = 9, 1.3
 # Where one date is less sharp, bright targets lift the logarithms round them, though no power is added. So the cells'
@@ -84,9 +86,14 @@ class Detector:
         excess = np.maximum(
             _excess_between(means * (np.sqrt(counts) / spread), counts > 0), _excess_within(scatter, counts, spread)
         )
-        known, weights = counts > 0, (counts / excess).astype(float)
-        labels = np.where(known, np.cumsum(known, dtype=np.int32).reshape(known.shape) - 1, np.int32(-1))
-        sums = np.column_stack([weights[known], ((means.astype(float) + _LEVEL) * weights)[:, known].T])
+        known, weights = counts > 0, counts / excess
+        # All the calm cells start as one region, which saves most of the merging.
+        apart = known & self._suspects(means * weights, weights)
+        labels = np.where(apart, np.cumsum(apart, dtype=np.int32).reshape(apart.shape), known - np.int32(1))
+        first = int(not (known & ~apart).any())
+        labels -= first * apart
+        sums = regions.totals(labels, np.concatenate([weights[None], means * weights]), labels.max() + 1)[:, 1:].copy()
+        sums[:, 1:] += _LEVEL * sums[:, :1]
         edges = np.empty((2 * labels.size + 1, 3), np.int32)
         edges = edges[: regions.find_edges(labels, edges)]
         looks = np.full(len(means), (_LEVEL / self.grain_px) ** 2)
@@ -97,6 +104,15 @@ class Detector:
         segments = Segments(labels, sums[:, 1:] / sums[:, :1] - _LEVEL, pixels, excess)
         scores = sums[:, 0] * np.square(segments.means).sum(axis=1) / self._spread(pixels) ** 2
         return segments, scores, np.bincount(edges[:, :2].ravel(), edges[:, 2].repeat(2), len(sums))
+
+    def _suspects(self, totals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The cells in or beside a window whose mean is far from no change."""
+        suspects, least = np.zeros(weights.shape, bool), chdtri(len(totals), SUSPECT_CHANCE)
+        for side in WINDOWS_CELLS:
+            means = ndimage.uniform_filter(np.concatenate([weights[None], totals]), (1, side, side), mode="constant")
+            limit = least * (self._spread((side * self.cell_px) ** 2) / side) ** 2
+            suspects |= grown(np.square(means[1:]).sum(axis=0) > limit * means[0] + 1e-3, side // 2 + 1)
+        return suspects
 
     def _spread(self, pixels: Any) -> Any:
         """Of a square, which is the shape whose mean varies most."""

@@ -20,7 +20,7 @@ from sarcover.rasters.nearest import nearest
 from sarcover.rasters.raster import Band, Raster
 from sarcover.rasters.regridding import pixel_ratio
 
-_DOUBT, _PLANES = NO_CLASS - 1, 6
+_DOUBT, _PLANES = NO_CLASS - 1, 3
 
 
 class MapPair:
@@ -68,12 +68,12 @@ def _trusted(classes: ClassMap, source: Any) -> Callable[[Window], np.ndarray]:
 
 
 class _Indicators(Raster):
-    """A map as a picture whose edges are its boundaries. Classes share planes where there are many."""
+    """A map as a picture whose edges are its boundaries. Its planes are the lowest bits of a class's position."""
 
     def __init__(self, classes: ClassMap) -> None:
         self.classes, self.grid = classes, classes.grid
-        self.bands = (Band("class", "score"),) * int(np.clip(len(classes.legend), 1, _PLANES))
-        marks = np.arange(len(classes.legend)) % len(self.bands) == np.arange(len(self.bands))[:, None]
+        self.bands = (Band("class", "score"),) * min(max(len(classes.legend) - 1, 1).bit_length(), _PLANES)
+        marks = np.arange(len(classes.legend)) >> np.arange(len(self.bands))[:, None] & 1
         self._shades = np.pad(marks.astype(np.float32), ((0, 0), (0, 1)), constant_values=np.nan)
 
     def read(self, window: Window) -> np.ndarray:

@@ -42,8 +42,8 @@ def outline(ratio: Ratio, segments: Segments, scores: np.ndarray) -> np.ndarray:
     ranks = np.zeros(len(scores) + 1, np.int32)
     ranks[order] = np.arange(1, len(order) + 1)
     own, known = ranks[segments.labels], segments.labels >= 0
-    owners = _grown(own)
-    owners = np.where(owners > 0, owners, _grown(owners)) - 1
+    owners = grown(own)
+    owners = np.where(owners > 0, owners, grown(owners)) - 1
     means, pixels = segments.means[order], segments.pixels[order]
     inside = (own > 0).astype(np.float32).repeat(ratio.cell_px, 0).repeat(ratio.cell_px, 1) * ratio.valid
     some, others = own > 0, known & (own == 0)
@@ -55,7 +55,7 @@ def outline(ratio: Ratio, segments: Segments, scores: np.ndarray) -> np.ndarray:
             # The first estimate counts as a few pixels, for a segment that has kept none.
             totals = regions.totals(owners, sums[:-1], len(order))
             means = (totals[:, 2:] + 4 * means) / (totals[:, 1:2] + 4)
-        free = _grown(some) & _grown(others) & known & (owners >= 0)
+        free = grown(some) & grown(others) & known & (owners >= 0)
         if not free.any():
             break
         change, excess = means[owners[free]], segments.excess[free]
@@ -72,7 +72,7 @@ def outline(ratio: Ratio, segments: Segments, scores: np.ndarray) -> np.ndarray:
             outlines.add_gains(planes, (terms * weight[:, None]).astype(np.float32), ratio.cell_px, runs, gains)
         outlines.cut(gains, ratio.valid, inside, free, rounds)
     # A sliver under 3 pixels wide is what a fraction of a pixel's shift makes of any strong edge.
-    return _grown(~_grown((inside <= 0.5) & (ratio.valid > 0)) & (inside > 0.5))[ratio.inner]
+    return grown(~grown((inside <= 0.5) & (ratio.valid > 0)) & (inside > 0.5))[ratio.inner]
 
 
 def _level_terms(
@@ -82,7 +82,7 @@ def _level_terms(
 
     It fades as the square of the variance about those levels, since texture misleads over several pixels at once.
     """
-    around, bands = _grown(free, len(_NEAR) // 2), len(ratio.level)
+    around, bands = grown(free, len(_NEAR) // 2), len(ratio.level)
     both = np.array([ratio.sums(ratio.level, weights, around) for weights in (ratio.valid, taken)])
     for axis in 2, 3:
         both = ndimage.correlate1d(both, _NEAR, axis, mode="constant")
@@ -96,7 +96,7 @@ def _level_terms(
     return np.column_stack([slopes.T, -(slopes * levels.mean(axis=0)).sum(axis=0), limit])
 
 
-def _grown(cells: np.ndarray, reach: int = 1) -> np.ndarray:
+def grown(cells: np.ndarray, reach: int = 1) -> np.ndarray:
     """The greatest value within `reach` places each way."""
     for _ in range(2 * reach):
         wider = cells.copy(order="K")
