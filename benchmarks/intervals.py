@@ -16,7 +16,7 @@ import sarcover as sc
 from sarcover.assess import bootstrap
 from sarcover.assess.accuracy import Report, count_pairs
 from sarcover.assess.ground_counts import Counter, count_places, frames_of
-from sarcover.assess.intervals import Resampling
+from sarcover.assess.intervals import Resampling, against_best
 from sarcover.core.grid import Grid
 from sarcover.core.legend import Legend
 from sarcover.core.notes import without_notes
@@ -39,6 +39,7 @@ class Ground(NamedTuple):
 GROUNDS = {
     "Errors in patches": Ground(24, (0, 0.8, 0.2)),
     "Whole fields err": Ground(24, (0.8, 0, 0.2)),
+    "Large fields err": Ground(48, (0.8, 0, 0.2)),
     "A class of 3%": Ground(24, (0.6, 0.2, 0.2), classes=(0.5, 0.3, 0.17, 0.03)),
     "About 40 labelled fields": Ground(24, (0.8, 0, 0.2), labelled=0.15),
     "About 12 labelled fields": Ground(48, (0.8, 0, 0.2), labelled=0.15),
@@ -55,7 +56,7 @@ def trial(ground: Ground, seed: int, runs: int = 1) -> list[Report]:
     truth = np.where(random.random(truth.shape) < ground.labelled, truth, -1)[fields].astype(np.int16)
     grid, parts, counts = Grid(SIZE_PX, SIZE_PX), [], []
     for _ in range(runs):
-        # Twice the scene is smoothed, so that the field does not wrap round within it.
+        # It is made at a quarter of the resolution and twice the extent, so that it does not wrap round in the scene.
         smooth = gaussian_filter(random.normal(size=(SIZE_PX // 2,) * 2), ground.range_px / 4, mode="wrap")
         smooth = (smooth * np.sqrt(np.pi) * ground.range_px / 2).repeat(4, 0).repeat(4, 1)[:SIZE_PX, :SIZE_PX]
         causes = random.normal(size=(count, count))[fields], smooth, random.normal(size=truth.shape)
@@ -96,8 +97,7 @@ def coverage(reports: list[Report]) -> list[str]:
 
 def told_apart(ground: Ground, seed: int) -> bool:
     draws = [own.resampling.mean("iou", strict=True) for own in trial(ground, seed, EQUAL_RUNS)]
-    verdicts = bootstrap.against_best(np.array([own.values for own in draws]), min(own.telling for own in draws), "")
-    return any(own["verdict"] == bootstrap.LOWER for own in verdicts)
+    return any(own["verdict"] == bootstrap.LOWER for own in against_best(draws, "mean_iou"))
 
 
 def main(trials: int = 500) -> None:

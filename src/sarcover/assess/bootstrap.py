@@ -14,6 +14,7 @@ import numpy as np
 from sarcover.core.text import figure
 
 RESAMPLES, LEVEL = 2000, 0.95
+_DEVIATIONS = NormalDist().inv_cdf((1 + LEVEL) / 2)
 Interval = tuple[float, float]
 BEST, WITHIN_NOISE, LOWER = "best", "within noise", "clearly lower"
 ALONE, TOO_FEW, NOT_TESTABLE = "no other like it", "too little ground to tell", "not testable"
@@ -32,10 +33,23 @@ def _drawn(blocks: int, resamples: int) -> np.ndarray:
 
 def interval(figures: np.ndarray, telling: float) -> Interval | None:
     """The percentile interval of a figure, from its value in each row of `resampled`. NaN is no value."""
+    return _percentiles(figures, _widened(_DEVIATIONS, telling))
+
+
+def stretched_interval(figures: np.ndarray, telling: float) -> Interval | None:
+    """As `interval`, but widened about the figure. A handful of blocks has no percentiles far enough out."""
+    return _percentiles(stretched(figures, _widened(_DEVIATIONS, telling) / _DEVIATIONS), _DEVIATIONS)
+
+
+def stretched(figures: np.ndarray, factor: float) -> np.ndarray:
+    return figures[0] + factor * (figures - figures[0])
+
+
+def _percentiles(figures: np.ndarray, deviations: float) -> Interval | None:
     known = figures[1:][~np.isnan(figures[1:])]
     if np.isnan(figures[0]) or 2 * len(known) < RESAMPLES:
         return None
-    tail = NormalDist().cdf(-_widened(NormalDist().inv_cdf((1 + LEVEL) / 2), telling))
+    tail = NormalDist().cdf(-deviations)
     low, high = np.quantile(known, [tail, 1 - tail])
     # With no error to draw again, all resamples agree, which is no sign of certainty.
     return (float(low), float(high)) if low < high else None

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sarcover.assess import bootstrap, detection
+from sarcover.assess import bootstrap, detection, intervals
 from sarcover.assess.accuracy import CLASS_MEASURES, MEASURES, Report
-from sarcover.assess.intervals import LEAST_WORTH, Draws
+from sarcover.assess.intervals import Draws
 from sarcover.labels.built_in import is_presence
 
 # The first of each decides. Overall accuracy, and any mean that counts the background, would flatter a rare class.
@@ -87,9 +87,7 @@ def _contest(runs: Sequence[Entrant], group: list[int], groups: list[list[int]])
     if reports[0].detection:
         verdicts = detection.against_best([report.detection for report in reports if report.detection])
     elif draws := [own for report in reports if (own := _deciding(report))]:
-        telling = min(own.telling for own in draws)
-        values = np.array([own.values for own in draws])
-        verdicts = bootstrap.against_best(values, telling if telling >= LEAST_WORTH else None, measure)
+        verdicts = intervals.against_best(draws, measure)
     else:
         verdicts = [bootstrap.verdict(bootstrap.NOT_TESTABLE, measure) for _ in reports]
     ranked = sorted(

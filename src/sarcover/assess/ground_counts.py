@@ -13,7 +13,7 @@ from sarcover.rasters.classmap import NO_CLASS
 # Tiles begin at this side, and double for as long as there are more than the most, so that memory stays flat.
 TILE_PX, MOST_TILES = 8, 4096
 # Blocks are the largest that are worth this many equal ones. Large blocks hold more of the errors that go together.
-WANTED_BLOCKS, LEAST_BLOCK_PX = 20, 16
+WANTED_BLOCKS, LEAST_BLOCK_PX = 14, 16
 # An island is connected test ground with at most this share of the labels, and under half of its place's extent.
 ISLAND_SHARE = 0.4
 # Of a tile's row or column, which is counted from far outside the grid so that it is never negative.

@@ -12,9 +12,12 @@ from sarcover.rasters.classmap import NO_CLASS
 
 # Ground that is worth fewer blocks than this cannot say how much a figure varies.
 LEAST_WORTH = 3
+# Blocks are drawn as if unrelated, but a field that errs may straddle two. With fields a third to a half of a block
+# wide, that hides about this much of the spread.
+ACROSS_EDGES = 1.1
 LEFT_OUT = (
     "They count the luck of which ground was tested. They leave out errors in the labels, the luck of the seed and "
-    "of the training ground, and any other scene or date."
+    "of the training ground, errors that go together over more than a block, and any other scene or date."
 )
 
 
@@ -25,8 +28,19 @@ class Draws(NamedTuple):
     telling: float
 
     @property
-    def interval(self) -> bootstrap.Interval | None:
-        return bootstrap.interval(self.values, self.telling) if self.telling >= LEAST_WORTH else None
+    def spread(self) -> np.ndarray:
+        return bootstrap.stretched(self.values, ACROSS_EDGES)
+
+    def interval(self, least: float = 0.0) -> bootstrap.Interval | None:
+        ends = bootstrap.stretched_interval(self.spread, self.telling) if self.telling >= LEAST_WORTH else None
+        return ends and (max(ends[0], least), min(ends[1], 1.0))
+
+
+def against_best(draws: Sequence[Draws], measure: str) -> list[dict[str, Any]]:
+    """The verdicts on runs that were resampled together."""
+    telling = min(own.telling for own in draws)
+    values = np.array([own.spread for own in draws])
+    return bootstrap.against_best(values, telling if telling >= LEAST_WORTH else None, measure)
 
 
 class Resampling:
@@ -44,11 +58,12 @@ class Resampling:
     def intervals(self) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
         """Those of the overall figures, and those of each tested class by its position."""
         by_class = {
-            position: {name: draws.interval for name, draws in figures.items()}
+            position: {name: draws.interval() for name, draws in figures.items()}
             for position, figures in self.of_classes()
         }
         means = {f"mean_{name}": self.mean(name) for name in ("iou", "f1", "recall")}
-        return {name: draws.interval for name, draws in (self._overall() | means).items()}, by_class
+        overall = self._overall() | means
+        return {name: draws.interval(-1.0 if name == "kappa" else 0.0) for name, draws in overall.items()}, by_class
 
     def of_classes(self, strict: bool = False) -> Iterator[tuple[int, dict[str, Draws]]]:
         """Each tested class's figures. With `strict`, ground that the map gives no class counts as missed."""

@@ -105,8 +105,8 @@ def _testing(split: str, reports: Sequence[Report]) -> list[str]:
         * any(report.tuned for report in reports),
         "The figures count patches, not pixels." * any(report.unit == "patches" for report in reports),
         f"Intervals are 95%, from a spatial block bootstrap ({bootstrap.RESAMPLES:,} resamples of "
-        f"{joined(blocks, 'or')}). They leave out errors in the labels, and the variation between seeds, "
-        "training sets and scenes."
+        f"{joined(blocks, 'or')}), widened for the small number of blocks. They leave out errors in the labels, "
+        "and the variation between seeds, training sets and scenes."
         if blocks
         else "",
     ]
