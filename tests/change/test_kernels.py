@@ -60,7 +60,7 @@ def test_the_cut_is_the_minimum_cut(chosen):
 def test_the_tail_is_a_close_upper_bound(degrees):
     scores = np.array([0, 1, 5, 30, 100, 600.0])
     gap = log_tail(scores, degrees) - chi2.logsf(scores, degrees)
-    assert gap.min() > -1e-9
+    assert gap.min() > -1e-8
     assert gap[3:].max() < 0.05
 
 

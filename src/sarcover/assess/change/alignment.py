@@ -32,9 +32,9 @@ def align(before: Raster, after: Raster, names: tuple[str, str], given: Vector |
     middle = np.array(grid.shape)[:, None] / 2
     rows, cols = np.ravel(
         np.subtract(moved(grid, shift).project(*middle, before.grid), grid.project(*middle, before.grid))
-    ).round(2)
+    ).round(1)
     if status == "corrected":
-        how = in_words(shift) if grid.is_georeferenced else f"{cols:.1f} pixels to the right and {rows:.1f} down"
+        how = in_words(shift) if grid.is_georeferenced else f"by {cols + 0:.1f} columns and {rows + 0:.1f} rows"
         note(f"{names[1]} was moved {how} to match {names[0]}. --shift none keeps it where it is.")
     if given and not before.grid.overlaps(moved(grid, given), -0.5):
         raise InputError(f"--shift {given[0]:g},{given[1]:g} moves {names[1]} off {names[0]}. Give a smaller one.")

@@ -12,6 +12,7 @@ import numpy as np
 from sarcover.assess.change.noise import DB, cells_of
 from sarcover.core.window import Window
 from sarcover.rasters.raster import Raster
+from sarcover.rasters.scene import Scene
 
 CELL_PX, MOST_CELLS, ROUNDS = 8, 1024, 6
 # The cells that agree best are this share, and those within this many of its widths from its middle are unchanged.
@@ -22,6 +23,8 @@ QUANTILES = np.concatenate([[0.001, 0.005], np.linspace(0.02, 0.98, 25), [0.995,
 # Quantiles take the dates' speckle to be alike. These powers do not. Either must fit clearly better than a gain.
 EXPONENTS, BETTER = 2 ** np.linspace(-1.2, 1.2, 25), 0.85
 _FAR = 100.0
+# The power that the ends of 8 bits are read as.
+_BLACK, _WHITE = (0.5 / 256) ** 2, (255.5 / 256) ** 2
 
 
 class Curve(NamedTuple):
@@ -36,12 +39,32 @@ class Curve(NamedTuple):
 
 
 class Matched(Raster):
-    def __init__(self, source: Raster, curves: Sequence[Curve]) -> None:
-        self.source, self.curves = source, curves
+    """Each band through its curve, if it has one, and then held within `limits`, which are (band, end) in log power."""
+
+    def __init__(self, source: Raster, curves: Sequence[Curve], limits: np.ndarray) -> None:
+        self.source, self.curves, self.limits = source, curves, limits.astype(np.float32)
         self.grid, self.bands, self.tags = source.grid, source.bands, source.tags
 
     def read(self, window: Window) -> np.ndarray:
-        return np.exp([curve(band) for curve, band in zip(self.curves, np.log(self.source.read(window)), strict=True)])
+        return np.exp(self.apply(np.log(self.source.read(window))))
+
+    def apply(self, logs: np.ndarray) -> np.ndarray:
+        for band, curve in enumerate(self.curves):
+            logs[band] = curve(logs[band])
+        return np.clip(logs, *self.limits.T[..., None, None], out=logs)
+
+
+def shared_range(curves: Sequence[Curve], moving: Scene, fixed: Scene) -> np.ndarray:
+    """The limits that both dates can show. Beyond them one picture is black or white, which says nothing of change."""
+    own, other = (
+        np.log([_BLACK if scene.levels_db.min() > DB * np.log(_BLACK) - 0.1 else 1e-12, _WHITE])
+        if scene.units == "picture"
+        else np.array([-_FAR, _FAR])
+        for scene in (moving, fixed)
+    )
+    ends = np.array([curve(own) for curve in curves])
+    # The margin covers rounding.
+    return np.column_stack([np.maximum(ends[:, 0], other[0]) + 1e-4, np.minimum(ends[:, 1], other[1]) - 1e-4])
 
 
 def fit_curves(sample: Sequence[np.ndarray], moving: int, bend: bool) -> list[Curve]:

@@ -20,13 +20,14 @@ from sarcover.kernels import regions
 
 HALO_PX = 32
 # Cells merge while they lose less log-likelihood than this for each side that they share, with these sides added.
-THRESHOLD, OVERHEAD = 0.75, 3.0
+# Segments that changed merge with one another up to JOINING.
+THRESHOLD, JOINING, OVERHEAD = 0.75, 4.0, 3.0
 # Cells are the narrowest that span so many grains of speckle, and whose mean is good to so many dB.
-CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.5, 1.0
+CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.5, 1.25
 # Windows of these sides mark where to look, each by chance this often.
 WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
-LOCAL_CELLS, LOCAL_SLACK = 9, 1.3
+LOCAL_CELLS, LOCAL_SLACK = 9, 1.4
 # Where one date is less sharp, bright targets lift the logarithms round them, though no power is added. So the cells'
 # total power must show at least this share of a segment's change.
 POWER_SHARE = 0.45
@@ -46,9 +47,9 @@ def leading(changes: np.ndarray) -> np.ndarray:
 class Detector:
     def __init__(self, noise: Noise, false_alarms: float, min_change_db: float) -> None:
         self.noise, self.false_alarms, self.min_change_db = noise, false_alarms, min_change_db
-        self.whitening, self.grain_px = noise.whitening, noise.grain_px
+        self._colouring = np.linalg.inv(noise.whitening)
         sides, deviation_db = np.array(CELLS_PX), DB * np.sqrt(noise.covariance.diagonal().min())
-        fits = (sides >= LEAST_GRAINS * self.grain_px) & (
+        fits = (sides >= LEAST_GRAINS * self.noise.grain_px) & (
             deviation_db * self._spread(sides**2) <= CELL_ERROR_DB * sides
         )
         self.cell_px = int(sides[fits].min(initial=sides[-1]))
@@ -58,58 +59,55 @@ class Detector:
             "false_alarms": self.false_alarms,
             "min_change_db": self.min_change_db,
             "speckle_db": (DB * np.sqrt(self.noise.covariance.diagonal())).round(2).tolist(),
-            "grain_px": round(self.grain_px, 2),
+            "grain_px": round(self.noise.grain_px, 2),
         }
 
     def verdicts(self, ratio: Ratio) -> np.ndarray:
         """0 for unchanged, 1 for brighter and 2 for darker."""
-        verdicts = np.zeros(ratio.missing.shape, np.int8)
-        segments, scores, sides = self._segments(ratio)
-        changes = segments.means @ np.linalg.inv(self.whitening)
-        changed = log_tail(scores, len(self.whitening)) + sides < np.log(self.false_alarms)
-        changed &= DB * np.abs(changes).max(axis=1) >= self.min_change_db
-        if not changed.any():
+        verdicts, graph = np.zeros(ratio.missing.shape, np.int8), self._cells(ratio)
+        graph.merge(THRESHOLD)
+        if not (changed := self._test(graph, ratio)).any():
             return verdicts
-        sums = regions.totals(segments.labels, ratio.power_ratios(changed[segments.labels]), len(changed))
-        changed &= (sums[:, 1:] * changes).sum(axis=1) >= POWER_SHARE * sums[:, 0] * np.square(changes).sum(axis=1)
+        # The parts of one patch are joined, so that they agree on its change and its sense.
+        graph.edges = graph.edges[changed[graph.edges[:, :2]].all(axis=1)]
+        changed = np.bincount(graph.merge(JOINING), changed) > 0
+        segments, signs = graph.segments(ratio), np.sign(leading(graph.means @ self._colouring))
         for verdict, sign in (1, 1), (2, -1):
-            if (chosen := changed & (np.sign(leading(changes)) == sign)).any():
-                verdicts[outline(ratio, segments, np.where(chosen, scores, 0))] = verdict
+            if (chosen := changed & (signs == sign)).any():
+                verdicts[outline(ratio, segments, np.where(chosen, graph.scores, 0))] = verdict
         return verdicts
 
-    def _segments(self, ratio: Ratio) -> tuple[Segments, np.ndarray, np.ndarray]:
-        """With each one's chi-squared, and the sides of cells on its outline."""
-        found = ratio.sums(ratio.change, ratio.valid)
-        counts, means = found[0], found[1:-1] / np.maximum(found[0], 1)
-        spread = float(self._spread(self.cell_px**2))
-        scatter = (found[-1] - counts * np.square(means).sum(axis=0)) / len(means)
-        excess = np.maximum(
-            _excess_between(means * (np.sqrt(counts) / spread), counts > 0), _excess_within(scatter, counts, spread)
-        )
-        known, weights = counts > 0, counts / excess
-        # All the calm cells start as one region, which saves most of the merging.
-        apart = known & self._suspects(means * weights, weights)
-        labels = np.where(apart, np.cumsum(apart, dtype=np.int32).reshape(apart.shape), known - np.int32(1))
-        first = int(not (known & ~apart).any())
-        labels -= first * apart
-        sums = regions.totals(labels, np.concatenate([weights[None], means * weights]), labels.max() + 1)[:, 1:].copy()
-        sums[:, 1:] += _LEVEL * sums[:, :1]
-        edges = np.empty((2 * labels.size + 1, 3), np.int32)
-        edges = edges[: regions.find_edges(labels, edges)]
-        looks = np.full(len(means), (_LEVEL / self.grain_px) ** 2)
-        numbers, count = regions.merge(sums, edges, looks, THRESHOLD, OVERHEAD, np.inf)
-        regions.renumber(labels, numbers)
-        sums, edges = sums[: numbers.max(initial=-1) + 1], edges[:count]
-        pixels = regions.totals(labels, counts[None], len(sums))[:, 1]
-        segments = Segments(labels, sums[:, 1:] / sums[:, :1] - _LEVEL, pixels, excess)
-        scores = sums[:, 0] * np.square(segments.means).sum(axis=1) / self._spread(pixels) ** 2
-        return segments, scores, np.bincount(edges[:, :2].ravel(), edges[:, 2].repeat(2), len(sums))
+    def _test(self, graph: "_Graph", ratio: Ratio) -> np.ndarray:
+        """Which segments changed."""
+        scores = graph.scores / self._spread(graph.segments(ratio).pixels) ** 2
+        sides = np.bincount(graph.edges[:, :2].ravel(), graph.edges[:, 2].repeat(2), len(scores))
+        changes = graph.means @ self._colouring
+        changed = log_tail(scores, len(self._colouring)) + sides < np.log(self.false_alarms)
+        changed &= DB * np.abs(changes).max(axis=1) >= self.min_change_db
+        if changed.any():
+            sums = regions.totals(graph.labels, ratio.power_ratios(changed[graph.labels]), len(changed))
+            changed &= (sums[:, 1:] * changes).sum(axis=1) >= POWER_SHARE * sums[:, 0] * np.square(changes).sum(axis=1)
+        return changed
 
-    def _suspects(self, totals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def _cells(self, ratio: Ratio) -> "_Graph":
+        """A region for each cell near a sign of change, and one for all the rest, which saves most of the merging."""
+        counts, spread = ratio.cell_sums[0], float(self._spread(self.cell_px**2))
+        means, known = ratio.cell_sums[1:-1] / np.maximum(counts, 1), counts > 0
+        scatter = (ratio.cell_sums[-1] - counts * np.square(means).sum(axis=0)) / len(means)
+        excess = np.maximum(
+            _excess_between(means * (np.sqrt(counts) / spread), known), _excess_within(scatter, counts, spread)
+        )
+        weighted = np.concatenate([counts[None], ratio.cell_sums[1:-1]]) / excess
+        apart = known & self._suspects(weighted)
+        numbers = np.cumsum(apart).reshape(apart.shape) - (apart == known).all()
+        labels = np.where(known, numbers * apart, -1).astype(np.int32)
+        return _Graph(labels, weighted, excess, self.noise.grain_px)
+
+    def _suspects(self, weighted: np.ndarray) -> np.ndarray:
         """The cells in or beside a window whose mean is far from no change."""
-        suspects, least = np.zeros(weights.shape, bool), chdtri(len(totals), SUSPECT_CHANCE)
+        suspects, least = np.zeros(weighted.shape[1:], bool), chdtri(len(weighted) - 1, SUSPECT_CHANCE)
         for side in WINDOWS_CELLS:
-            means = ndimage.uniform_filter(np.concatenate([weights[None], totals]), (1, side, side), mode="constant")
+            means = ndimage.uniform_filter(weighted, (1, side, side), mode="constant")
             limit = least * (self._spread((side * self.cell_px) ** 2) / side) ** 2
             suspects |= grown(np.square(means[1:]).sum(axis=0) > limit * means[0] + 1e-3, side // 2 + 1)
         return suspects
@@ -117,6 +115,39 @@ class Detector:
     def _spread(self, pixels: Any) -> Any:
         """Of a square, which is the shape whose mean varies most."""
         return np.interp(np.log(pixels), 2 * np.log(SIDES_PX), self.noise.spreads)
+
+
+class _Graph:
+    """Regions of cells. `weighted` has each cell's pixels and its total in each band, over its `excess` of noise."""
+
+    def __init__(self, labels: np.ndarray, weighted: np.ndarray, excess: np.ndarray, grain_px: float) -> None:
+        self.labels, self.excess = labels, excess
+        self._looks = np.full(len(weighted) - 1, (_LEVEL / grain_px) ** 2)
+        self._sums = regions.totals(labels, weighted, labels.max() + 1)[:, 1:].copy()
+        self._sums[:, 1:] += _LEVEL * self._sums[:, :1]
+        edges = np.empty((2 * labels.size + 1, 3), np.int32)
+        self.edges = edges[: regions.find_edges(labels, edges)]
+
+    @property
+    def means(self) -> np.ndarray:
+        return self._sums[:, 1:] / self._sums[:, :1] - _LEVEL
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Each region's chi-squared, if speckle were white."""
+        return self._sums[:, 0] * np.square(self.means).sum(axis=1)
+
+    def segments(self, ratio: Ratio) -> Segments:
+        pixels = regions.totals(self.labels, ratio.cell_sums[:1], len(self._sums))[:, 1]
+        return Segments(self.labels, self.means, pixels, self.excess)
+
+    def merge(self, threshold: float) -> np.ndarray:
+        """Returns each region's new number. What chance makes two differ by grows with the bands."""
+        limit = threshold * np.sqrt(len(self._looks))
+        numbers, count = regions.merge(self._sums, self.edges, self._looks, limit, OVERHEAD, np.inf)
+        regions.renumber(self.labels, numbers)
+        self._sums, self.edges = self._sums[: numbers.max() + 1], self.edges[:count]
+        return numbers
 
 
 def log_tail(scores: np.ndarray, degrees: int) -> np.ndarray:

@@ -54,6 +54,7 @@ class Noise(NamedTuple):
 def measure_noise(sample: Sequence[np.ndarray], looks: np.ndarray) -> Noise:
     """From squares of log power, as (date, band, row, column). `looks` serve only where those are too few."""
     cells = cells_of(sample, 16)
+    cells = cells[:, :, np.ptp(cells, axis=3).all(axis=(0, 1))]
     if cells.shape[2] >= 4:
         shortfalls = cells.mean(axis=3) - np.log(np.exp(cells).mean(axis=3))
         offsets = np.median(shortfalls[1] - shortfalls[0], axis=1)

@@ -2,7 +2,7 @@
 
 Near a segment's edge, each pixel gains its log-likelihood ratio between the segment's change and none, and the outline
 pays for its length. The ratio cancels the ground, and so holds on any texture. On even ground, the sum of the two
-dates' logarithms tells as much again of where the edge is, and a second pass adds that.
+dates' logarithms tells as much again of where the edge is, and the last pass adds that.
 """
 
 from typing import NamedTuple
@@ -17,13 +17,13 @@ from sarcover.kernels import outlines, regions
 STIFFNESS = 1.8
 # A small or faint segment could not pay that. It pays at most this many pixels' worth of its change for each pixel of
 # its width, and never more than MOST_COST_PX. A strong one pays at least LEAST_COST_PX.
-COST_PER_WIDTH, MOST_COST_PX, LEAST_COST_PX = 0.075, 4.0, 0.35
+COST_PER_WIDTH, MOST_COST_PX, LEAST_COST_PX = 0.085, 4.0, 0.35
 # A pixel is even between the two at this share of the change. It is under a half since outlines shrink.
-EVEN_AT = 0.455
+EVEN_AT = 0.44
 # No pixel counts for more than this many deviations beyond the change itself.
-MOST_DEVIATIONS = 2.0
-# Of the cut in each pass, which moves the outline by at most a cell.
-ROUNDS = 30, 60
+MOST_DEVIATIONS = 1.5
+# An outline stays this near its segment, and is cut in three passes of so many rounds.
+REACH_CELLS, ROUNDS = 5, (30, 25, 60)
 _NEAR = np.array([0.5, 1, 1, 1, 0.5], np.float32)
 
 
@@ -41,38 +41,64 @@ def outline(ratio: Ratio, segments: Segments, scores: np.ndarray) -> np.ndarray:
     order = np.argsort(scores, kind="stable")[np.count_nonzero(scores == 0) :]
     ranks = np.zeros(len(scores) + 1, np.int32)
     ranks[order] = np.arange(1, len(order) + 1)
-    own, known = ranks[segments.labels], segments.labels >= 0
+    own, known, side = ranks[segments.labels], segments.labels >= 0, ratio.cell_px
     owners = grown(own)
-    owners = np.where(owners > 0, owners, grown(owners)) - 1
-    means, pixels = segments.means[order], segments.pixels[order]
-    inside = (own > 0).astype(np.float32).repeat(ratio.cell_px, 0).repeat(ratio.cell_px, 1) * ratio.valid
-    some, others = own > 0, known & (own == 0)
-    for second, rounds in enumerate(ROUNDS):
-        if second:
-            taken = (inside > 0.5) * ratio.valid
-            sums = ratio.sums(ratio.change, taken, owners >= 0)
-            some, others = sums[0] > 0, ratio.sums(ratio.change[:0], ratio.valid - taken)[0] > 0
-            # The first estimate counts as a few pixels, for a segment that has kept none.
-            totals = regions.totals(owners, sums[:-1], len(order))
-            means = (totals[:, 2:] + 4 * means) / (totals[:, 1:2] + 4)
-        free = grown(some) & grown(others) & known & (owners >= 0)
-        if not free.any():
-            break
-        change, excess = means[owners[free]], segments.excess[free]
-        strength = np.square(change).sum(axis=1) + 1e-12
-        most_px = np.clip(COST_PER_WIDTH * np.sqrt(pixels[owners[free]]), LEAST_COST_PX, MOST_COST_PX)
-        cost_px = np.clip(STIFFNESS * ratio.grain_px * excess / strength, LEAST_COST_PX, most_px)
-        weight = 1 / (strength * cost_px)
-        limit = strength / 2 + MOST_DEVIATIONS * np.sqrt(strength * excess)
-        evidence = [(ratio.change, np.column_stack([change, -EVEN_AT * strength, limit]))]
-        if second:
-            evidence.append((ratio.level, _level_terms(ratio, taken, free, excess, limit)))
-        gains, runs = np.zeros_like(inside), outlines.runs_of(free)
-        for planes, terms in evidence:
-            outlines.add_gains(planes, (terms * weight[:, None]).astype(np.float32), ratio.cell_px, runs, gains)
-        outlines.cut(gains, ratio.valid, inside, free, rounds)
+    for _ in range(REACH_CELLS - 1):
+        owners = np.where(owners > 0, owners, grown(owners))
+    owners -= 1
+    near, means, pixels = known & (owners >= 0), segments.means[order], segments.pixels[order]
+
+    def prices(free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return _prices(means[owners[free]], pixels[owners[free]], segments.excess[free], ratio.grain_px)
+
+    # Whole cells first, which takes in the parts of a patch that were too small to pass the test alone.
+    cells, free = (own > 0).astype(np.float32), near & (own == 0) & grown(own > 0, REACH_CELLS - 1)
+    counts = ratio.cell_sums[0]
+    gains = _gains(ratio.cell_sums[1:-1] / np.maximum(counts, 1), *prices(free), 1, free) * (counts / side)
+    outlines.cut(gains, known.astype(np.float32), cells, free, ROUNDS[0])
+
+    some = cells > 0.5
+    inside = some.astype(np.float32).repeat(side, 0).repeat(side, 1) * ratio.valid
+    free = near & grown(some) & grown(known & ~some)
+    outlines.cut(_gains(ratio.change, *prices(free), side, free), ratio.valid, inside, free, ROUNDS[1])
+
+    taken = (inside > 0.5) * ratio.valid
+    sums = ratio.sums(ratio.change, taken, free | some)
+    # The first estimate counts as a few pixels, for a segment that has kept none.
+    totals = regions.totals(owners, sums[:-1], len(order))
+    means = (totals[:, 2:] + 4 * means) / (totals[:, 1:2] + 4)
+    free = near & grown(sums[0] > 0) & grown(sums[0] < counts)
+    terms, weights = prices(free)
+    gains = _gains(ratio.change, terms, weights, side, free)
+    level = _level_terms(ratio, taken, free, segments.excess[free], terms[:, -1])
+    outlines.cut(_gains(ratio.level, level, weights, side, free, gains), ratio.valid, inside, free, ROUNDS[2])
     # A sliver under 3 pixels wide is what a fraction of a pixel's shift makes of any strong edge.
-    return grown(~grown((inside <= 0.5) & (ratio.valid > 0)) & (inside > 0.5))[ratio.inner]
+    found = inside > 0.5
+    return grown(found & ~grown(~found & (ratio.valid > 0)))[ratio.inner]
+
+
+def _prices(
+    change: np.ndarray, pixels: np.ndarray, excess: np.ndarray, grain_px: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell: the terms of a pixel's log-likelihood ratio, and what that is worth in length of outline."""
+    strength = np.square(change).sum(axis=1) + 1e-12
+    most_px = np.clip(COST_PER_WIDTH * np.sqrt(pixels), LEAST_COST_PX, MOST_COST_PX)
+    cost_px = np.clip(STIFFNESS * grain_px * excess / strength, LEAST_COST_PX, most_px)
+    limit = strength / 2 + MOST_DEVIATIONS * np.sqrt(strength * excess)
+    return np.column_stack([change, -EVEN_AT * strength, limit]), 1 / (strength * cost_px)
+
+
+def _gains(
+    planes: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    side: int,
+    free: np.ndarray,
+    to: np.ndarray | None = None,
+) -> np.ndarray:
+    gains = np.zeros(planes.shape[1:], np.float32) if to is None else to
+    outlines.add_gains(planes, (terms * weights[:, None]).astype(np.float32), side, outlines.runs_of(free), gains)
+    return gains
 
 
 def _level_terms(
@@ -91,7 +117,8 @@ def _level_terms(
     # Each side starts from a few pixels at the common level.
     levels = (sides[:, 1:-1] + 3 * whole[1:-1] / whole[0]) / (sides[:, :1] + 3)
     explained = (np.square(sides[:, 1:-1]).sum(axis=1) / np.maximum(sides[:, 0], 0.5)).sum(axis=0)
-    variance = (whole[-1] - explained) / (bands * whole[0] * excess)
+    # The bands share their texture, so all that each has over speckle is added up.
+    variance = (whole[-1] - explained) / (whole[0] * excess) - (bands - 1)
     slopes = (levels[0] - levels[1]) / np.maximum(variance, 1) ** 2 * (sides[:, 0].min(axis=0) > 0.03 * whole[0])
     return np.column_stack([slopes.T, -(slopes * levels.mean(axis=0)).sum(axis=0), limit])
 

@@ -24,11 +24,14 @@ class Ratio:
         )
         self.cells = tuple(-(-side // cell_px) + 2 for side in before.shape[1:])
         self.inner = tuple(slice(cell_px, cell_px + side) for side in before.shape[1:])
-        self.logs = np.log(after / before) - noise.offsets[:, None, None]
+        self.logs = np.log(after / before)
+        # Equal values, such as those that are clipped at both dates, hold no speckle to allow for.
+        np.subtract(self.logs, noise.offsets[:, None, None], out=self.logs, where=self.logs != 0)
         self.missing = np.isnan(self.logs).any(axis=0)
         self.valid = np.zeros([count * cell_px for count in self.cells], np.float32)
         self.valid[self.inner] = ~self.missing
         self.change = self._mixed(self.logs, self._whitening)
+        self.cell_sums = self.sums(self.change, self.valid, np.ones(self.cells, bool))
 
     @cached_property
     def level(self) -> np.ndarray:
@@ -39,9 +42,8 @@ class Ratio:
         before, after = (self.sums(self._padded(own), self.valid, cells)[1:-1] for own in self._dates)
         return np.log(np.divide(after, before, out=np.ones_like(after), where=before > 0))
 
-    def sums(self, planes: np.ndarray, weights: np.ndarray, cells: np.ndarray | None = None) -> np.ndarray:
-        runs = outlines.runs_of(np.ones(self.cells, bool) if cells is None else cells)
-        return outlines.cell_sums(planes, weights, self.cell_px, runs)
+    def sums(self, planes: np.ndarray, weights: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        return outlines.cell_sums(planes, weights, self.cell_px, outlines.runs_of(cells))
 
     def _mixed(self, planes: np.ndarray, mixes: np.ndarray) -> np.ndarray:
         mixed = mixes[:, :1, None] * planes[0]

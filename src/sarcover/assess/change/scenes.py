@@ -6,7 +6,7 @@ import numpy as np
 
 from sarcover.assess.change.acquisitions import check_acquisitions, radar_of, with_same_bands
 from sarcover.assess.change.alignment import align
-from sarcover.assess.change.brightness import Matched, fit_curves
+from sarcover.assess.change.brightness import Matched, fit_curves, shared_range
 from sarcover.assess.change.detection import HALO_PX, Detector
 from sarcover.assess.change.noise import measure_noise
 from sarcover.assess.change.options import ChangeOptions
@@ -87,12 +87,13 @@ class ScenePair:
         """The second date is brought to the first, unless only the second is calibrated. So is the sample."""
         moving = 0 if _is_uncalibrated(before) and not _is_uncalibrated(after) else 1
         curves = fit_curves(sample, moving, bend="picture" in (before.units, after.units))
-        if moving:
-            self.after = Matched(self.after, curves)
-        else:
-            self.before = Matched(self.before, curves)
+        limits = shared_range(curves, *((after, before) if moving else (before, after)))
+        self.before, self.after = dates = [
+            Matched(own, curves if date == moving else [], limits) for date, own in enumerate((self.before, self.after))
+        ]
         for square in sample:
-            square[moving] = [curve(band) for curve, band in zip(curves, square[moving], strict=True)]
+            for own, logs in zip(dates, square, strict=True):
+                own.apply(logs)
         self.brightness_db = [round(curve.gain_db, 2) for curve in curves]
         note(
             f"{reason}, so {self.names[moving]} was matched in brightness to {self.names[1 - moving]}, by "
