@@ -15,7 +15,7 @@ def power(built=(), seed=0):
     means = halves((SIDE, SIDE), 0.01, 0.2)
     for top, left, bottom, right in built:
         means[top:bottom, left:right] = 0.2
-    return speckle(means, looks=16, seed=seed)
+    return speckle(means, seed=seed)
 
 
 def scene_file(folder, built=(), seed=0, rows=(0, SIDE), band="VV"):

@@ -246,4 +246,19 @@ def test_a_series_counts_like_ground_by_one_model_and_says_what_it_left_out(
     north = series(zones_id=zones["id"], zone=1, since="2017-01-01", until="2017-12-31")
     assert (len(north["dates"]), north["ground_ha"]) == (4, pytest.approx(16, rel=0.002))
     assert "Only 50% of the zone" in north["cautions"][0]
+    assert not any("doubts" in text for text in north["cautions"])
     owner.refused(422, "POST", "/series", {"zones_id": zones["id"], "zone": 2})
+
+
+def test_a_date_that_the_model_doubts_is_named_in_a_series_and_is_no_quiet_date(owner, base_model, tmp_path):
+    strange = power(seed=5)
+    strange[:40] *= 30
+    scenes = [
+        add_date(owner, tmp_path, "2024-01-01", code="Odd"),
+        owner.add_scene(write_raster(tmp_path / "odd.tif", strange, ["VV"]), date="2024-02-01", area_code="Odd"),
+    ]
+    model = owner.add_model(base_model)
+    maps = [owner.classify(model, scene, force=True) for scene in scenes]
+    cautions = owner.done("POST", "/series", {"area_code": "Odd"})["series"]["cautions"]
+    assert "The model doubts more than 20% of its map of 1 Feb 2024." in cautions
+    assert "The rest may have changed too" in compare(owner, *maps)["caution"]

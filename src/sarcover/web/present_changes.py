@@ -14,7 +14,7 @@ from sarcover.workspace.tables import ACTIVE, Model, Scene
 from sarcover.workspace.tables.changes import Change, ChangePatch, Watch
 
 # Below this share of the ground, a small figure could be taken for a quiet area.
-_ENOUGH_COMPARED = 0.8
+_ENOUGH_COMPARED = 0.9
 _PLAIN = "id", "name", "kind", "created", "before_date", "after_date", "simulated", "changed_ha", "patches", "waiting"
 
 

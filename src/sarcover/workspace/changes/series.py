@@ -69,6 +69,7 @@ def _described(desk: Desk, layer: Layer, model: Model | None) -> Record:
     return stored.view(layer) | {
         "date": layer.date and str(layer.date),
         "placed": bool(layer.footprint),
+        "doubted_share": layer.trust["doubted_share"] if layer.trust else 0,
         "mine": desk.owns(layer),
         **{key: getattr(layer, key) for key in ("scene_id", "model_id", "simulated")},
         "model": model and model.name,

@@ -108,7 +108,12 @@ def problem_of(desk: Desk, watch: Watch, found: list[Step]) -> str | None:
     job = job_of(desk, watch)
     if watch.due and not (job and job.status in ACTIVE) and queue.is_full(desk):
         return f"You have {limits.QUEUED_JOBS} jobs waiting, which is the limit. It goes on when one of them ends."
-    if not watch.due and any(step.key for step in found):
+    # A scene may have come, and woken it, since its row was read.
+    if (
+        not watch.due
+        and any(step.key for step in found)
+        and not desk.db.scalar(select(Watch.due).filter_by(id=watch.id))
+    ):
         return "It has stopped short, after a fault that the server's log has. Try again, or tell its administrator."
     return None
 

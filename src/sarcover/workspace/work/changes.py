@@ -70,8 +70,8 @@ def compare_dates(bench: Bench) -> Record:
 def _request(bench: Bench, grid: Grid, area: Any) -> change.Change:
     order = bench.order
     options = {key: order[key] for key in ("false_alarms", "min_area_ha") if order[key] is not None}
-    if order["kind"] == "maps" and grid.pixel_size_m:
-        # Two maps never agree on every edge, and nobody could review the crumbs.
+    if grid.pixel_size_m:
+        # Maps get the scenes' least patch too: no two agree on every edge, and nobody could review the crumbs.
         options.setdefault("min_area_ha", float(f"{LEAST_PATCH_PX * grid.pixel_size_m**2 / 1e4:.2g}"))
     for side, trusted in zip(("before", "after"), order["trusted"], strict=True):
         options[side] = (bench.scene if order["kind"] == "scenes" else bench.opened)(order[side])
@@ -107,7 +107,7 @@ def _figures(found: Record, order: Record) -> list[Figure]:
         Figure(label="Compared", value=amount("compared"), help=where + left_out),
     ]
     if rate := found.get("false_alarms"):
-        chance = "of unchanged ground, at most, is marked by chance"
+        chance = "of unchanged ground may be marked by chance"
         figures.append(Figure(label="False alarms", value=f"{100 * rate:.2g}%", help=chance))
     return figures
 

@@ -29,6 +29,7 @@ from sarcover.workspace.work.exports import BY_HAND
 
 # A date is left out if it has less than this share of the ground that most dates have.
 LEAST_COVER = 0.9
+NEARLY_ALL, MUCH_DOUBT = 0.98, 0.2
 MOST_PIXELS = 10**10
 COUNTED = "These hectares are counted from the maps, so they carry their errors. Rain and seasons can move them too."
 
@@ -48,8 +49,8 @@ def series(bench: Bench) -> Record:
     dates = next(asked, sources[0])
     zones = _ground(dates, order["zones"])
     left_out = _not_used(order, dates, sources)
-    covers, totals = _count(dates, zones)
-    if not covers.any():
+    usual_ha, covers, totals = _count(dates, zones)
+    if not usual_ha:
         raise InputError("These maps have no ground in common here. Choose a zone that they cover, or fewer dates.")
     kept = dict(dates)
     for date, cover in zip(dates, covers, strict=True):
@@ -57,10 +58,11 @@ def series(bench: Bench) -> Record:
             del kept[date]
             left_out.append(f"{day(date)} covers only {cover:.0%} of the ground that most dates do.")
     if kept and len(kept) < len(dates):
-        totals = _count(kept, zones)[1]
+        totals = _count(kept, zones)[2]
     if not kept or not totals.any():
         raise InputError("These dates cover different ground. Choose a zone that they all cover, or fewer dates.")
     views = [own.view for own in _all(kept)]
+    whole, whole_ha = ("the zone", area_ha(zones.frame.geometry.iloc[0])) if order["zones"] else ("the area", usual_ha)
     found = Series(
         like_id=_all(dates)[-1].view["id"],
         sources=[*map(_source, sources)],
@@ -71,7 +73,7 @@ def series(bench: Bench) -> Record:
         ],
         ground_ha=round(totals[0].sum(), 4),
         approximate=any(view["by_hand"] for view in views),
-        cautions=_cautions(views, zones, totals[0].sum(), order["zones"] is not None),
+        cautions=_cautions(views, totals[0].sum() / whole_ha, whole),
         left_out=left_out,
     )
     _write(bench, found, _source(dates).title, any(view["simulated"] for view in views))
@@ -146,8 +148,8 @@ def _extent(maps: list[Mapped], grid: Grid) -> np.ndarray:
     return np.floor(np.min([*points, *-points], axis=1, initial=np.inf))
 
 
-def _count(dates: Dates, zones: Zones) -> tuple[np.ndarray, np.ndarray]:
-    """Each date's share of the ground that most have, and its hectares by class on the ground that all have."""
+def _count(dates: Dates, zones: Zones) -> tuple[float, np.ndarray, np.ndarray]:
+    """The hectares that most dates have, each one's share of those, and its hectares by class where all have some."""
     grid, size = zones.ground.grid, len(_all(dates)[0].classes.legend)
     layers = [[_on(own.classes, grid) for own in maps] for maps in dates.values()]
 
@@ -164,7 +166,7 @@ def _count(dates: Dates, zones: Zones) -> tuple[np.ndarray, np.ndarray]:
     covers, totals = np.zeros(len(layers) + 1), np.zeros((len(layers), size))
     for _, (own_covers, own_totals) in zones.reduce(read, count):
         covers, totals = covers + own_covers, totals + own_totals
-    return covers[1:] / (covers[0] or 1), totals
+    return covers[0], covers[1:] / (covers[0] or 1), totals
 
 
 def _on(classes: ClassMap, grid: Grid) -> ClassMap:
@@ -180,10 +182,13 @@ def _joined(maps: Sequence[ClassMap], window: Window) -> np.ndarray:
     return block
 
 
-def _cautions(views: list[Record], zones: Zones, ground_ha: float, zoned: bool) -> list[str]:
+def _cautions(views: list[Record], share: float, whole: str) -> list[str]:
     cautions = ["Simulated data."] * any(view["simulated"] for view in views)
-    if zoned and (share := ground_ha / area_ha(zones.frame.geometry.iloc[0])) < 0.98:
-        cautions.append(f"Only {share:.0%} of the zone is mapped at every date, and the rest is not counted.")
+    if share < NEARLY_ALL:
+        cautions.append(f"Only {share:.0%} of {whole} is mapped at every date, and the rest is not counted.")
+    if doubted := [view["date"] for view in views if view["doubted_share"] > MUCH_DOUBT]:
+        days = [day(datetime.date.fromisoformat(own)) for own in dict.fromkeys(doubted)]
+        cautions.append(f"The model doubts more than {MUCH_DOUBT:.0%} of its map of {listing(days, 5)}.")
     return [*cautions, COUNTED, *[BY_HAND] * any(view["by_hand"] for view in views)]
 
 
