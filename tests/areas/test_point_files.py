@@ -164,6 +164,9 @@ def test_strata_of_another_map_must_be_given(ground):
     expected = sc.estimate(retrained, ground.points)
     same_as(sc.estimate(retrained, points, strata=ground.path), expected)
     same_as(sc.estimate(retrained, points.assign(stratum_ha=ground.sample.areas[ground.sample.strata])), expected)
+    totals = points_at([9000], [9000], stratum=[99], stratum_ha=[5000], **{"class": [300]})
+    table = pandas.concat([points.assign(stratum_ha=ground.sample.areas[ground.sample.strata]), totals])
+    same_as(sc.estimate(retrained, table), expected)
     with pytest.raises(sc.LabelError, match="no thousands separators"):
         sc.estimate(retrained, points.assign(stratum_ha="18,000"))
 
@@ -228,6 +231,15 @@ def test_the_report_and_the_tables(cli, ground, tmp_path):
     weights = pandas.read_csv(audit).groupby("reference")["weight_ha"].sum()
     assert weights[f"'{markup}"] == pytest.approx(water["area_ha"])
     same_as(cli("evaluate", path, "--sample", audit), ground.clean)
+
+
+def test_a_map_that_does_not_declare_its_background(cli, ground, tmp_path):
+    path = write_raster(tmp_path / "map.tif", np.pad(ground.ids, (0, 30)))
+    foreign(ground).to_file(points := tmp_path / "points.gpkg")
+    assert "give --unlabelled 0" in cli.refuses("evaluate", path, "--sample", points)
+    same_as(cli("evaluate", path, "--sample", points, "--unlabelled", 0), ground.clean)
+    planned = cli("sample", path, "--unlabelled", 0, "-o", tmp_path / "new.csv")
+    assert [own["id"] for own in planned["strata"]] == [1, 2, 3]
 
 
 def test_labels_or_a_sample(cli, ground):

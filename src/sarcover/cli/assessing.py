@@ -45,6 +45,7 @@ def sample(
     ] = None,
     area: Annotated[Path | None, _file("Sample only inside these polygons.")] = None,
     trust: Trust = None,
+    unlabelled: Annotated[str | None, Option(metavar="VALUE", help="Values of the map that mean missing.")] = None,
     **given: Any,
 ) -> "Outcome":
     """Draw random points to check a map by."""
@@ -52,9 +53,9 @@ def sample(
 
     chosen = {"precision": precision, "of_class": of_class, "points": points, "minimum": minimum, "accuracy": accuracy}
     plan = only(chosen, *chosen) | only(given, "seed")
-    return run(
-        DrawSample(map=map, output=output, area=area, trust=trust, plan=plan, **only(given, "encoding", "overwrite"))
-    )
+    files = {"map": map, "output": output, "area": area, "trust": trust}
+    options = take(given, ENCODING) | {"unlabelled": unlabelled}
+    return run(DrawSample(**files, plan=plan, label_options=options, **only(given, "overwrite")))
 
 
 @verb(LABELS, WORK, OVERWRITE)

@@ -236,6 +236,17 @@ class RasterClasses(ClassMap):
                 marks if codes.aligned else partial(nearest, marks, codes.stored.grid, self.grid, fill=np.False_)
             )
         self.positions = np.array([*(positions[key] for key in sorted(positions)), NO_CLASS], np.int16)
+        # Most maps are plain bytes, and a table of all 256 is several times as quick as decoding them.
+        self._by_byte, stored = None, codes.stored
+        if (
+            codes.aligned
+            and stored.dtype == np.uint8
+            and not (codes.in_colour or codes.hides_predicted or stored.has_mask)
+        ):
+            values = np.arange(256, dtype=np.int32)
+            self._by_byte = recode(np.where(values == codes.nodata, BLANK, values), self.keys, self.positions)
 
     def read(self, window: Window) -> np.ndarray:
+        if self._by_byte is not None:
+            return self._by_byte.take(self.codes.stored.read(window).data[0])
         return recode(self.codes.read(window), self.keys, self.positions)

@@ -31,7 +31,7 @@ class EstimateAreas(Request):
 
 
 def run(request: EstimateAreas) -> Outcome:
-    options, outputs = request.label_options, []
+    options, outputs = request.label_options, list[Path]()
     inputs = [request.map, request.sample, request.zones, request.test_area, request.strata, options.legend]
     for path, suffixes in (request.report, REPORT_SUFFIXES), (request.output, [".csv"]), (request.audit, [".csv"]):
         if path:

@@ -78,12 +78,16 @@ export function DesignDialog({ layer, zonesId }: { layer: Layer; zonesId?: strin
           onChange={setLevel}
         />
       )}
-      <Slider
-        label="Expected accuracy"
-        {...{ min: 0.5, max: 0.98, step: 0.01, value: accuracy, text: percent(accuracy, 0) }}
-        onChange={setAccuracy}
-      />
-      <small>A guess at how often the map is right. It sets the number of points, and does not bias the result.</small>
+      <div className="expectation">
+        <Slider
+          label="Expected accuracy"
+          {...{ min: 0.5, max: 0.98, step: 0.01, value: accuracy, text: percent(accuracy, 0) }}
+          onChange={setAccuracy}
+        />
+        <small>
+          A guess at how often the map is right. It sets the number of points, and does not bias the result.
+        </small>
+      </div>
       {aim !== COUNT &&
         (plan.error ? (
           <Notice tone="warning">{plan.error.message}</Notice>

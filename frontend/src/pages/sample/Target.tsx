@@ -6,7 +6,7 @@ import { Pinned } from "../../map/Pinned";
 import { Shapes } from "../../map/Shapes";
 
 /** At first, a pixel of the map is this wide on the screen. */
-const SQUARE_PX = 12;
+const SQUARE_PX = 8;
 
 /** The pixel in question, in the middle of the view. The user's zoom is kept from point to point. */
 export function Target({ outline }: { outline: Position[] }) {

@@ -54,10 +54,8 @@ def interpret(sample: Sample, known: Legend, options: LabelOptions) -> Answers:
     mapped: ClassMap = _Strip(grid, known, range(len(known)), "the map")
     positions: dict[Code | None, int] = {}
     if distinct:
-        reference = classify([_Codes(sample, grid, {code: amounts[code] for code in distinct})], options, given, known)[
-            0
-        ]
-        mapped, reference = align(mapped, reference)
+        source = _Codes(sample, grid, {code: amounts[code] for code in distinct})
+        mapped, reference = align(mapped, classify([source], options, given, known)[0])
         positions = dict(zip(distinct, reference.read(grid.window)[0].tolist(), strict=False))
     classes = np.array([UNSURE if code is CANNOT_TELL else positions.get(code, UNANSWERED) for code in codes], int)
     return Answers(mapped.legend, classes, mapped.read(grid.window)[0, : len(known)])
@@ -83,11 +81,12 @@ def _refuse_slips(codes: list[Code], known: Legend, name: str) -> None:
     names = {str(fold(entry.name)): entry.name for entry in known if entry.is_named}
     for code in codes:
         if isinstance(code, str) and not known.ids_of([code]) and (text := str(fold(code))) not in names:
-            alike = get_close_matches(text, [own for own in names if _digits(own) == _digits(text)], 1, 0.8)
-            if alike and not text.removesuffix(alike[0]).startswith(("no", "un")):
+            near = [own for own in names if _digits(own) == _digits(text) and abs(len(own) - len(text)) <= 2]
+            alike = get_close_matches(text, near, 1, 0.8)
+            if alike and text.removesuffix(alike[0]) != "un":
                 raise LabelError(
                     f"{name} has the answer {code!r}, and the map the class {names[alike[0]]!r}. If they are the same, "
-                    "correct the spelling. If not, list both in a --legend."
+                    "correct the spelling. If not, choose a name that is less alike."
                 )
 
 

@@ -10,7 +10,6 @@ from sarcover.assess.areas.points import Sample
 from sarcover.assess.areas.strata import Strata, Tally
 from sarcover.assess.areas.wording import covers
 from sarcover.core.errors import InputError
-from sarcover.core.runs import runs
 from sarcover.labels.maps import read_map
 
 
@@ -70,15 +69,15 @@ def _pick(strata: Strata, tally: Tally, sizes: np.ndarray, random: np.random.Gen
             wanted.setdefault(tile, []).append((stratum, 1 - (ends[tile] - along[tiles == tile]) / hectares[tile]))
 
     def find(index: int) -> np.ndarray:
-        block, each, found = strata.read(tile := tally.tiles[index]), strata.pixel_hectares(tile), []
-        values, lengths = (block.ravel(), np.ones(block.size, int)) if each.ndim else runs(block)
-        stops = lengths.cumsum()
+        tile, found = tally.tiles[index], []
+        runs = strata.runs(strata.read(tile), tile)
         for stratum, shares in wanted[index]:
-            own = np.flatnonzero(values == stratum)
-            ends = (each.ravel() if each.ndim else lengths)[own].cumsum()
-            run = np.searchsorted(ends, along := shares.clip(1e-12, 1) * ends[-1])
-            back = 0 if each.ndim else (ends[run] - along).astype(int)
-            rows, cols = np.divmod(stops[own[run]] - 1 - back, tile.width)
+            own = np.flatnonzero(runs.strata == stratum)
+            ends = runs.hectares[own].cumsum()
+            at = np.searchsorted(ends, along := shares.clip(1e-12, 1) * ends[-1])
+            starts, lengths, hectares = (part[own[at]] for part in runs[1:])
+            back = np.minimum(((ends[at] - along) / hectares * lengths).astype(int), lengths - 1)
+            rows, cols = np.divmod(starts + lengths - 1 - back, tile.width)
             found.append(np.column_stack([np.full(len(rows), stratum), rows + tile.row, cols + tile.col]))
         return np.concatenate(found)
 

@@ -11,7 +11,7 @@ from sarcover.assess.areas.answers import Answers, interpret
 from sarcover.assess.areas.design import Design, fit_of, stratified_by
 from sarcover.assess.areas.points import Sample
 from sarcover.assess.areas.results import Estimate
-from sarcover.assess.areas.strata import Strata, within
+from sarcover.assess.areas.strata import Strata, within, without
 from sarcover.assess.areas.stratified import Interval
 from sarcover.assess.areas.wording import covers, extent
 from sarcover.core.errors import LabelError, SettingError, listing
@@ -42,14 +42,15 @@ def estimate(
     or else of this one. `area` and `trust` are as for `sample`. Each of the `zones` gets an estimate of its own. The
     options are those of `read_labels`.
     """
-    settings, mapped = LabelOptions(**options), read_map(classes)
+    settings = LabelOptions(**options)
+    mapped = without(read_map(classes), settings.unlabelled)
     if settings.presence or not (pixel_size_m is None or pixel_size_m > 0):
         raise SettingError("A sample takes no --presence, as each point names its class, and --pixel-size is above 0.")
     if not isinstance(points, Sample):
         from sarcover.assess.areas.reading import read_sample
 
         points = read_sample(points, mapped, settings)
-    if 0 in points.answers:
+    if 0 in points.answers and settings.unlabelled in (None, "none"):
         mapped = with_class_zero(mapped)
     if strata is not None and points.areas is None:
         points, trust = stratified_by(points, Strata(read_map(strata), area, trust, settings.encoding)), None
@@ -98,6 +99,8 @@ class _Assessment:
         self.design = Design(areas, strata[used], answers.classes[used], len(self.legend))
         self.places, self.mapped = (sample.rows[used], sample.cols[used]), self.positions[found[used]]
         self.inside = (inside | (found >= 0) if self.fit == "other" else found >= 0)[used]
+        if not self.inside.any():
+            raise LabelError(f"None of the answered points of {sample.name} lies on {ground.name}.")
         self.names = ground.legend.names if self.fit == "classes" else [f"stratum {at + 1}" for at in range(len(areas))]
 
     def whole(self) -> Estimate:
@@ -194,8 +197,12 @@ class _Assessment:
         if (empty := (sizes == 0) & (areas > 0)).any():
             share = areas[empty].sum() / areas.sum()
             problem = f"No answered point lies in the stratum of {named(empty)}, which is {share:.2%} of the ground."
+            zero = "0" in [self.names[at] for at in np.flatnonzero(empty)]
+            hint = " If 0 in the map means missing, give --unlabelled 0." * zero
             if share > MOST_UNSAMPLED:
-                raise LabelError(f"{problem} Each stratum needs points. Answer more of them, or draw a new sample.")
+                raise LabelError(
+                    f"{problem} Each stratum needs points. Answer more of them, or draw a new sample.{hint}"
+                )
             note(f"{problem} All of that area was added to every interval.")
         if (sizes == 1).any():
             note(

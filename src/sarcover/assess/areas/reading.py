@@ -9,6 +9,7 @@ import shapely
 
 from sarcover.assess.areas.keys import Key, name_mark
 from sarcover.assess.areas.points import ANSWER, NUMBER, Sample
+from sarcover.assess.areas.screening import OFF_MAP
 from sarcover.core.errors import InputError, LabelError, listing
 from sarcover.core.grid import LONLAT
 from sarcover.core.legend import Code, Legend, as_code, fold
@@ -42,6 +43,8 @@ def read_sample(source: Any, classes: ClassMap, options: LabelOptions) -> Sample
     column = _key_column(frame)
     answers, legend = _answers(frame.drop(columns=[column] if column else []), name, options, classes, bool(column))
     faults = {"have no coordinates": is_void(frame.geometry.array)}
+    strata: np.ndarray | None
+    areas: np.ndarray | None
     if column:
         keys = [Key.parse(text) for text in frame[column]]
         strata, areas = _keyed_strata(keys, name)
@@ -54,7 +57,12 @@ def read_sample(source: Any, classes: ClassMap, options: LabelOptions) -> Sample
     else:
         rows, cols = _positions(frame, classes, name, options.labels_crs)
         strata, areas = _named_strata(frame, name)
-        faults |= {} if strata is None else {"have no stratum": strata < 0}
+        if strata is not None:
+            # A stratum that has no point on the map is none of its ground, and may be a table's row of totals.
+            away = ~np.isin(strata, strata[np.isfinite(rows)])
+            faults |= {"have no stratum": strata < 0, OFF_MAP: away}
+            if areas is not None:
+                areas[strata[away & (strata >= 0)]] = 0
     kept, lost = np.ones(len(frame), bool), Counter[str]()
     for cause, faulty in faults.items():
         lost[cause], kept = int(np.count_nonzero(kept & faulty)), kept & ~faulty
@@ -140,7 +148,8 @@ def _drawn_at(keys: list[Key | None], classes: ClassMap, name: str) -> tuple[np.
 def _as_drawn(keys: list[Key | None], known: Legend) -> Legend | None:
     """The legend of the map that the sample was drawn on, if this map gives any of its names another id."""
     marked = {name_mark(entry.name): entry for entry in known if entry.is_named}
-    lines = {key.class_id: marked.get(key.name_mark) for key in keys if key and key.name_mark}
+    same = {(entry.id, name_mark(entry.name)): entry for entry in known}
+    lines = {key.class_id: same.get(key[-2:]) or marked.get(key.name_mark) for key in keys if key and key.name_mark}
     if all(entry is None or entry.id == id for id, entry in lines.items()):
         return None
     return Legend.of({id: entry.name if entry else f"Class {id}" for id, entry in lines.items()}, by_name=True)

@@ -51,6 +51,7 @@ class Estimate(Shown):
 
     def write(self, path: PathLike, overwrite: bool = False) -> None:
         """Write the areas as CSV: a row for each class, and then for each zone and class."""
+        zones: list[dict[str, Any]] = [{"zone": "all", "classes": self.classes}, *(self.zones or ())]
         rows = [
             [
                 zone["zone"],
@@ -59,7 +60,7 @@ class Estimate(Shown):
                 own["share"],
                 own["share_ci95"],
             ]
-            for zone in [{"zone": "all", "classes": self.classes}, *(self.zones or ())]
+            for zone in zones
             for own in zone["classes"]
         ]
         header = ["zone", *_COLUMNS, "low_ha", "high_ha", "share", "share_ci95"]

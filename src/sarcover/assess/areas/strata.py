@@ -1,6 +1,7 @@
 """A map's classes as strata, and their true areas."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from sarcover import engine
 from sarcover.assess.zonal.ground import Ground
 from sarcover.core.legend import Class, Legend
-from sarcover.core.runs import runs
 from sarcover.core.window import Window
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.rasters.trust import MISSING, read_doubts
@@ -16,8 +16,15 @@ from sarcover.rasters.trust import MISSING, read_doubts
 UNCERTAIN = "Left uncertain"
 # Sums of decimals depend on their order, and so does a draw, so the tiles are fixed.
 TILE_PX = 512
-# A tile whose pixels differ in area by less than this is counted, and not weighed pixel by pixel.
+# Pixels along a row of a tile count as equal if their areas differ by less than this.
 _EVEN = 1e-3
+
+
+class Runs(NamedTuple):
+    strata: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    hectares: np.ndarray
 
 
 class Tally(NamedTuple):
@@ -84,11 +91,19 @@ class Strata(ClassMap):
             inside &= within(self.area.shapes, rows, cols).any(0)
         return inside
 
-    def pixel_hectares(self, tile: Window) -> np.ndarray:
-        """Of each of a tile's pixels, or one figure for them all."""
-        rows, cols = np.arange(tile.row, tile.bottom)[:, None], np.arange(tile.col, tile.right)
-        probed = self.ground.hectares(rows[[0, len(rows) // 2, -1]], cols[[0, len(cols) // 2, -1]])
-        return probed.mean() if np.ptp(probed) <= _EVEN * probed.mean() else self.ground.hectares(rows, cols)
+    def runs(self, block: np.ndarray, tile: Window) -> Runs:
+        """A tile's pixels as runs along its rows, which are few beside the pixels, and in which areas are equal."""
+        rows, cols = np.arange(tile.row, tile.bottom), np.array([tile.col, tile.col + tile.width // 2, tile.right - 1])
+        probed, begins = self.ground.hectares(rows[:, None], cols), np.ones(tile.shape, bool)
+        if even := (np.ptp(probed, axis=1) <= _EVEN * probed[:, 1]).all():
+            np.not_equal(block[:, 1:], block[:, :-1], out=begins[:, 1:])
+        starts = np.flatnonzero(begins)
+        lengths = np.append(starts[1:], block.size) - starts
+        if even:
+            each = probed[:, 1].repeat(np.diff(np.searchsorted(starts, np.arange(tile.height + 1) * tile.width)))
+        else:
+            each = self.ground.hectares(rows[:, None], np.arange(tile.col, tile.right)).ravel()
+        return Runs(block.take(starts), starts, lengths, each * lengths)
 
     def tally(self, rows: Any = (), cols: Any = ()) -> Tally:
         """Measure the strata, and look up some points on the way."""
@@ -96,10 +111,9 @@ class Strata(ClassMap):
         tiles = [tile for tile in self.grid.window.tiles(TILE_PX) if not self.area or self.area.near(tile).size]
 
         def measure(tile: Window) -> tuple[np.ndarray, ...]:
-            block, each = self.read(tile), self.pixel_hectares(tile)
-            values, lengths = runs(block)
-            pixels = np.bincount(values + 1, lengths, count)
-            hectares = np.bincount(block.ravel() + 1, each.ravel(), count) if each.ndim else pixels * each
+            runs = self.runs(block := self.read(tile), tile)
+            bins = np.add(runs.strata, 1, dtype=np.intp)
+            pixels, hectares = (np.bincount(bins, own, count) for own in (runs.lengths, runs.hectares))
             own = np.flatnonzero((rows >= tile.row) & (rows < tile.bottom) & (cols >= tile.col) & (cols < tile.right))
             return pixels, hectares, own, block[rows[own].astype(int) - tile.row, cols[own].astype(int) - tile.col]
 
@@ -108,6 +122,17 @@ class Strata(ClassMap):
         for index, (pixels, hectares, own, found) in enumerate(engine.run(measure, tiles, "Measuring the map")):
             tally.pixels[index], tally.hectares[index], tally.found[own] = pixels, hectares, found
         return tally
+
+
+def without(classes: ClassMap, unlabelled: object) -> ClassMap:
+    """The map with no class where it holds one of the `unlabelled` values, as if it had declared them."""
+    blanks = unlabelled if isinstance(unlabelled, tuple) else ()
+    kept = Legend(tuple(entry for entry in classes.legend if entry.id not in blanks))
+    if len(kept) == len(classes.legend):
+        return classes
+    positions = {id: position for position, id in enumerate(kept.ids)}
+    legend = replace(classes.legend, classes=kept.classes)
+    return classes.recoded(legend, [positions.get(id, NO_CLASS) for id in classes.legend.ids])
 
 
 def within(shapes: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
