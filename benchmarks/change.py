@@ -57,10 +57,10 @@ def after_filter(make):
     return lambda seed: (filtered((made := make(seed))[0]), made[1])
 
 
-def real(number):
-    paths = sorted(real_data().glob("sen1floods11/*S1Hand.tif"))
-    means, signs = sc.read_scene(paths[number]).to_numpy()[0], planted(SIZE, number, every=102)
-    return dates(means, signs, number), signs * ~np.isnan(means)
+def real(chip):
+    """Real ground, with its own speckle as texture, under simulated speckle and change."""
+    means, signs = chip.to_numpy()[0], planted(SIZE, 1, every=102)
+    return dates(means, signs, 1), signs * ~np.isnan(means)
 
 
 # Those with True are held to the floor and the goal.
@@ -132,5 +132,6 @@ if __name__ == "__main__":
             speed(Path(scratch))
     rows = [accuracy(name, *own) for name, own in CASES.items()]
     if "--real" in sys.argv:
-        rows.append(accuracy("Real Sentinel-1 ground", real, True, range(7)))
+        chips = map(sc.read_scene, sorted(real_data().glob("sen1floods11/*S1Hand.tif")))
+        rows.append(accuracy("Real Sentinel-1 ground", real, True, [own for own in chips if not own.is_empty]))
     finish(["Case", "Found", "False alarms", "Windowed: found", "False alarms", ""], rows)

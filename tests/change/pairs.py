@@ -78,4 +78,4 @@ def verdicts(before, after, **options):
 def rates(found, signs):
     """The share of the changed pixels that were found with the right sign, and that of the others that were flagged."""
     right = found[signs != 0] == np.where(signs > 0, BRIGHTER, DARKER)[signs != 0]
-    return right.mean() if right.size else np.nan, (found[(signs == 0) & (found > 0)] > 1).mean()
+    return tuple(own.mean() if own.size else np.nan for own in (right, found[(signs == 0) & (found > 0)] > 1))

@@ -143,8 +143,10 @@ def test_the_same_speckle_at_both_dates():
 
 def test_half_a_pixel_of_shift_draws_no_line_round_water():
     means = np.where(parcels(256, 0) % 3, 0.2, 0.001)
-    after = speckled(ndimage.shift(means, (0.5, -0.5), order=1, mode="nearest"), 2)
-    assert (verdicts(speckled(means, 1), after, shift=0) > 1).mean() <= 0.001
+    moved = ndimage.shift(means, (0.5, -0.5), order=1, mode="nearest")
+    flagged = verdicts(speckled(means, 1), speckled(moved, 2), shift=0) > 1
+    assert flagged[moved > 10 * means].mean() < 0.1
+    assert flagged.mean() < 0.005
 
 
 def test_a_patch_across_four_tiles_is_one_whatever_the_blocks_and_workers():

@@ -28,9 +28,11 @@ CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.5, 1.25
 WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
 LOCAL_CELLS, LOCAL_SLACK = 9, 1.4
+# New buildings look like such noise too, so it counts for no more than this, but beside ground that stayed dark.
+MOST_EXCESS = 2.5
 # Where one date is less sharp, bright targets lift the logarithms round them, though no power is added. So the cells'
 # total power must show at least this share of a segment's change.
-POWER_SHARE = 0.45
+POWER_SHARE = 0.55
 # The mean of the root of a standard normal's size.
 _ROOT_MEAN = 0.8222
 # Gamma speckle of many looks about a high level is normal noise, so the segmenter's merging serves.
@@ -85,7 +87,8 @@ class Detector:
         changed = log_tail(scores, len(self._colouring)) + sides < np.log(self.false_alarms)
         changed &= DB * np.abs(changes).max(axis=1) >= self.min_change_db
         if changed.any():
-            sums = regions.totals(graph.labels, ratio.power_ratios(changed[graph.labels]), len(changed))
+            before, after = ratio.powers(changed[graph.labels])
+            sums = regions.totals(graph.labels, np.log(after / before), len(changed))
             changed &= (sums[:, 1:] * changes).sum(axis=1) >= POWER_SHARE * sums[:, 0] * np.square(changes).sum(axis=1)
         return changed
 
@@ -97,6 +100,10 @@ class Detector:
         excess = np.maximum(
             _excess_between(means * (np.sqrt(counts) / spread), known), _excess_within(scatter, counts, spread)
         )
+        if (noisy := excess > MOST_EXCESS).any():
+            around = grown(noisy) & known
+            dark = (ratio.powers(around).max(axis=0) < self.noise.dark[:, None, None]).any(axis=0) & around
+            excess[noisy & ~grown(dark)] = MOST_EXCESS
         weighted = np.concatenate([counts[None], ratio.cell_sums[1:-1]]) / excess
         apart = known & self._suspects(weighted)
         numbers = np.cumsum(apart).reshape(apart.shape) - (apart == known).all()

@@ -24,7 +24,7 @@ from sarcover.sensors.stacks import is_stack
 from sarcover.sensors.values import Values
 
 # A map has few values, or runs of one value. A picture has many, and its speckle breaks every run.
-FEW_VALUES, MANY_VALUES = 12, 32
+FEW_VALUES, MANY_VALUES, MOST_CLASSES = 12, 32, 64
 LONG_RUNS, SHORT_RUNS = 0.75, 0.5
 _NOUNS = {"scenes": "a radar scene", "maps": "a class map"}
 
@@ -60,7 +60,7 @@ def _judge(source: Any, encoding: str | None) -> tuple[str, Kind | None, bool]:
                 "`sarcover prepare --speckle none` on each date, the second --like the first, and compare those."
             )
         if is_stack(path) or is_optical(path):
-            return path.name, "scenes", True
+            return path.name, "scenes", is_stack(path)
     stored = open_classes(source, encoding)
     if LEGEND_TAG in stored.tags or isinstance(stored, CsvGrid):
         return stored.name, "maps", True
@@ -76,18 +76,19 @@ def _by_pixels(stored: Stored) -> Kind | None:
     values = Values(stored, range(len(stored.bands)))
 
     def read(window: Window) -> np.ndarray:
-        """Zero may be a border or a background, which says nothing."""
-        codes = np.tensordot(256.0 ** np.arange(len(values.bands)), values.read(window), 1)[None]
-        return np.where(codes == 0, np.nan, codes)
+        """Black and white may be a border, a background or clipping, which says nothing."""
+        weights = 256.0 ** np.arange(len(values.bands))[:, None, None]
+        codes = (weights * values.read(window)).sum(axis=0, keepdims=True)
+        return np.where((codes == 0) | (codes == 255 * weights.sum()), np.nan, codes)
 
     patches = [patch[0] for patch in survey(read, stored.grid.window, 8)]
     distinct = np.unique(np.concatenate([[], *(patch[~np.isnan(patch)] for patch in patches)]))
     if not distinct.size:
-        return None if stored.dtype.kind == "f" else "maps"
+        return None if stored.dtype.kind == "f" or len(stored.bands) > 1 else "maps"
     if (distinct % 1).any():
         return "scenes"
     steps = np.concatenate([np.diff(patch, axis=axis).ravel() for patch in patches for axis in (0, 1)])
     level = np.count_nonzero(steps == 0) / max(np.count_nonzero(~np.isnan(steps)), 1)
-    if level >= LONG_RUNS or len(distinct) <= FEW_VALUES:
+    if (level >= LONG_RUNS and len(distinct) <= MOST_CLASSES) or len(distinct) <= FEW_VALUES:
         return "maps"
     return "scenes" if level < SHORT_RUNS and len(distinct) > MANY_VALUES else None

@@ -24,19 +24,21 @@ MOST_SQUARES = 12_000
 CUT = 4.0
 # Two dates with the same speckle have no noise at all.
 LEAST_DEVIATION = 0.03
+# Ground is dark this far under this percentile.
+DARK_DB, DARK_PERCENTILE = 7.0, 85
 
 
 class Noise(NamedTuple):
     """`offsets` are what unequal looks add to each band, and `covariance` is between the bands of one pixel.
 
     `spreads` has, for each of SIDES_PX, the deviation of a square's mean over what it would be in white speckle.
-    Speckle is independent `lag_px` apart.
+    Under a band's `dark` power, thermal noise or rounding may add much to it.
     """
 
     offsets: np.ndarray
     covariance: np.ndarray
     spreads: np.ndarray
-    lag_px: int
+    dark: np.ndarray
 
     @property
     def grain_px(self) -> float:
@@ -60,14 +62,18 @@ def measure_noise(sample: Sequence[np.ndarray], looks: np.ndarray) -> Noise:
         offsets = np.median(shortfalls[1] - shortfalls[0], axis=1)
     else:
         offsets = np.diff(digamma(looks) - np.log(looks), axis=0)[0]
+    levels = cells_of([square[..., ::4, ::4] for square in sample], 1)[0, ..., 0]
+    dark = (
+        np.exp(np.percentile(levels, DARK_PERCENTILE, axis=1) - DARK_DB / DB) if levels.size else np.zeros(len(levels))
+    )
     ratios = _stacked([square[1] - square[0] for square in sample])
     pixels = np.count_nonzero(~np.isnan(ratios[0]))
     lag_px = _independent_lag(ratios, pixels)
     twists = _calm_twists(ratios, 1, lag_px)
     if twists.shape[1] < LEAST_SQUARES:
-        return Noise(offsets.astype(np.float32), np.diag(polygamma(1, looks).sum(axis=0)), np.ones(len(SIDES_PX)), 1)
-    noise = Noise(offsets.astype(np.float32), _covariance(twists), np.ones(len(SIDES_PX)), lag_px)
-    means, spreads = np.tensordot(noise.whitening, ratios, 1), noise.spreads
+        return Noise(offsets.astype(np.float32), np.diag(polygamma(1, looks).sum(axis=0)), np.ones(len(SIDES_PX)), dark)
+    noise = Noise(offsets.astype(np.float32), _covariance(twists), np.ones(len(SIDES_PX)), dark)
+    means, spreads = np.einsum("ab,b...->a...", noise.whitening, ratios), noise.spreads
     for step, side in enumerate(SIDES_PX[1:], 1):
         spreads[step] = spreads[step - 1] + (spreads[step - 1] - spreads[step - 2]) / 2 * (step > 1)
         squares = pixels / (side + lag_px - 1) ** 2 / 2
@@ -127,4 +133,4 @@ def _calm_twists(means: np.ndarray, side_px: int, lag_px: int) -> np.ndarray:
 def _covariance(twists: np.ndarray) -> np.ndarray:
     limits = CUT * 1.4826 * np.median(np.abs(twists), axis=1, keepdims=True)
     cut = np.clip(twists, -limits, limits).astype(float)
-    return cut @ cut.T / cut.shape[1]
+    return np.einsum("ap,bp", cut, cut) / cut.shape[1]

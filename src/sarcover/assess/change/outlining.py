@@ -18,12 +18,14 @@ STIFFNESS = 1.8
 # A small or faint segment could not pay that. It pays at most this many pixels' worth of its change for each pixel of
 # its width, and never more than MOST_COST_PX. A strong one pays at least LEAST_COST_PX.
 COST_PER_WIDTH, MOST_COST_PX, LEAST_COST_PX = 0.085, 4.0, 0.35
-# A pixel is even between the two at this share of the change. It is under a half since outlines shrink.
-EVEN_AT = 0.44
+# An outline shrinks by about its cost over its width, so a pixel gains from that much under half of the change.
+LENIENCE = 0.85
 # No pixel counts for more than this many deviations beyond the change itself.
 MOST_DEVIATIONS = 1.5
 # An outline stays this near its segment, and is cut in three passes of so many rounds.
 REACH_CELLS, ROUNDS = 5, (30, 25, 60)
+# The outline of whole cells is only a start, so their gains count this many times.
+CELL_WEIGHT = 2.5
 _NEAR = np.array([0.5, 1, 1, 1, 0.5], np.float32)
 
 
@@ -54,7 +56,9 @@ def outline(ratio: Ratio, segments: Segments, scores: np.ndarray) -> np.ndarray:
     # Whole cells first, which takes in the parts of a patch that were too small to pass the test alone.
     cells, free = (own > 0).astype(np.float32), near & (own == 0) & grown(own > 0, REACH_CELLS - 1)
     counts = ratio.cell_sums[0]
-    gains = _gains(ratio.cell_sums[1:-1] / np.maximum(counts, 1), *prices(free), 1, free) * (counts / side)
+    gains = _gains(ratio.cell_sums[1:-1] / np.maximum(counts, 1), *prices(free), 1, free) * (
+        CELL_WEIGHT * counts / side
+    )
     outlines.cut(gains, known.astype(np.float32), cells, free, ROUNDS[0])
 
     some = cells > 0.5
@@ -85,7 +89,8 @@ def _prices(
     most_px = np.clip(COST_PER_WIDTH * np.sqrt(pixels), LEAST_COST_PX, MOST_COST_PX)
     cost_px = np.clip(STIFFNESS * grain_px * excess / strength, LEAST_COST_PX, most_px)
     limit = strength / 2 + MOST_DEVIATIONS * np.sqrt(strength * excess)
-    return np.column_stack([change, -EVEN_AT * strength, limit]), 1 / (strength * cost_px)
+    even = 0.5 - LENIENCE * np.minimum(cost_px / np.sqrt(pixels), COST_PER_WIDTH)
+    return np.column_stack([change, -even * strength, limit]), 1 / (strength * cost_px)
 
 
 def _gains(

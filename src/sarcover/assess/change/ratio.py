@@ -37,10 +37,17 @@ class Ratio:
     def level(self) -> np.ndarray:
         return self._mixed(np.log(self._dates[0]) + np.log(self._dates[1]), self._whitening)
 
-    def power_ratios(self, cells: np.ndarray) -> np.ndarray:
-        """In the chosen cells, the logarithm of the ratio of the dates' total power, and elsewhere 0."""
-        before, after = (self.sums(self._padded(own), self.valid, cells)[1:-1] for own in self._dates)
-        return np.log(np.divide(after, before, out=np.ones_like(after), where=before > 0))
+    def powers(self, cells: np.ndarray) -> np.ndarray:
+        """As (date, band, row, column), the mean power in the chosen cells, and elsewhere 1."""
+        means = np.ones((2, len(self.logs), *self.cells), np.float32)
+        for own, out in zip(self._powers, means, strict=True):
+            sums = self.sums(own, self.valid, cells)
+            np.divide(sums[1:-1], sums[0], out=out, where=sums[0] > 0)
+        return means
+
+    @cached_property
+    def _powers(self) -> list[np.ndarray]:
+        return [self._padded(own) for own in self._dates]
 
     def sums(self, planes: np.ndarray, weights: np.ndarray, cells: np.ndarray) -> np.ndarray:
         return outlines.cell_sums(planes, weights, self.cell_px, outlines.runs_of(cells))

@@ -8,6 +8,7 @@ import shapely
 from sarcover.assess.change.maps import MapPair
 from sarcover.assess.report.rendering import PICTURE_PX, render
 from sarcover.core.grid import LONLAT
+from sarcover.preparation.stacking import in_words
 from sarcover.rasters import views
 from sarcover.sensors.metadata import acquisition_date
 
@@ -39,6 +40,7 @@ def page(result: "Changes", **shared: Any) -> str:
         found=found,
         amount=lambda name: result.amount_text(found, name),
         unit=unit,
+        in_words=in_words,
         names=[f"{name}, {date}" if date else name for name, date in zip(pair.names, dates, strict=True)],
         dates=[views.png_address(own) for own in _dates(result)],
         picture=views.png_address(result.picture(2 * PICTURE_PX)),
