@@ -11,7 +11,7 @@ from affine import Affine
 from PIL import Image
 
 from tests.samples import TRANSFORM, patchwork, read_raster, speckle, write_raster
-from tests.web.client import Person
+from tests.web.client import Person, wait_for
 from tests.web.dates import JETTY, JETTY_HA, QUAY, QUAY_HA, SIDE, add_boxes, add_date, compare, decide, patches, power
 from tests.web.places import lonlat
 
@@ -250,9 +250,11 @@ def test_a_series_counts_like_ground_by_one_model_and_says_what_it_left_out(
     owner.refused(422, "POST", "/series", {"zones_id": zones["id"], "zone": 2})
 
 
-def test_a_date_that_the_model_doubts_is_named_in_a_series_and_is_no_quiet_date(owner, base_model, tmp_path):
+def test_a_date_that_the_model_doubts_is_named_in_a_series_and_never_passes_for_a_quiet_one(
+    owner, base_model, tmp_path
+):
     strange = power(seed=5)
-    strange[:40] *= 30
+    strange[:48, :48] *= 600
     scenes = [
         add_date(owner, tmp_path, "2024-01-01", code="Odd"),
         owner.add_scene(write_raster(tmp_path / "odd.tif", strange, ["VV"]), date="2024-02-01", area_code="Odd"),
@@ -261,4 +263,12 @@ def test_a_date_that_the_model_doubts_is_named_in_a_series_and_is_no_quiet_date(
     maps = [owner.classify(model, scene, force=True) for scene in scenes]
     cautions = owner.done("POST", "/series", {"area_code": "Odd"})["series"]["cautions"]
     assert "The model doubts more than 20% of its map of 1 Feb 2024." in cautions
-    assert "The rest may have changed too" in compare(owner, *maps)["caution"]
+    sure, whole = compare(owner, *maps), compare(owner, *maps, with_doubted=True)
+    assert whole["changed_ha"] == near(48 * 48 / 100)
+    assert sure["changed_ha"] < whole["changed_ha"] / 2
+    doubted = f"About {whole['changed_ha'] - sure['changed_ha']:.1f} ha"
+    assert f"The rest may have changed too. {doubted} more changed class" in sure["caution"]
+    assert whole["caution"].startswith(f"{doubted} of the change is on ground that the model doubts")
+
+    watch = owner.ok("POST", "/watches", {"area_code": "Odd", "model_id": model["id"], "threshold_ha": 12})
+    assert wait_for(lambda: owner.ok("GET", f"/watches/{watch['id']}")["observations"][0]["change"])["flag"] == "open"

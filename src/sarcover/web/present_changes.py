@@ -13,20 +13,15 @@ from sarcover.workspace.studio.shapes import in_degrees
 from sarcover.workspace.tables import ACTIVE, Model, Scene
 from sarcover.workspace.tables.changes import Change, ChangePatch, Watch
 
-# Below this share of the ground, a small figure could be taken for a quiet area.
-_ENOUGH_COMPARED = 0.9
 _PLAIN = "id", "name", "kind", "created", "before_date", "after_date", "simulated", "changed_ha", "patches", "waiting"
 
 
 def change(desk: Desk, row: Change) -> results.Change:
-    share = 1 if row.compared_share is None else row.compared_share
-    caution = f"Only {share:.0%} of the ground could be compared. The rest may have changed too."
     nothing = {"area_ha": None if row.changed_ha is None else 0}
     return results.Change(
-        **{key: getattr(row, key) for key in (*_PLAIN, "revision", "watch_id", "watched_ha")},
+        **{key: getattr(row, key) for key in (*_PLAIN, "revision", "caution", "watch_id", "watched_ha")},
         **{key: row.tally.get(key, nothing) for key in ("confirmed", "rejected")},
         approximate=row.by_hand,
-        caution=caution if share < _ENOUGH_COMPARED else None,
         flag=watches.flag_of(row, desk.db.get(Watch, row.watch_id) if row.watch_id else None),
     )
 

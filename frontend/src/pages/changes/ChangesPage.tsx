@@ -1,8 +1,7 @@
-import { Binoculars, GitCompareArrows } from "lucide-react";
+import { Binoculars, GitCompareArrows, TriangleAlert } from "lucide-react";
 import { Link, useParams } from "wouter";
 import { Button } from "../../ui/Button";
 import { useDialog } from "../../ui/Dialog";
-import { Badge } from "../../ui/marks";
 import { Page } from "../../ui/Page";
 import { CompareDialog } from "./CompareDialog";
 import { ComparisonsTab } from "./ComparisonsTab";
@@ -57,7 +56,10 @@ function Overview({ current }: { current: typeof COMPARISONS }) {
           <nav className="tabs" aria-label="Ways to follow change">
             {TABS.map(({ key, label }) => (
               <Link key={key} href={`/changes/${key}`} aria-current={key === current.key ? "page" : undefined}>
-                {label} {key === "watches" && troubled && <Badge tone="warning">Check</Badge>}
+                {label}{" "}
+                {key === "watches" && troubled && (
+                  <TriangleAlert className="cautioned" role="img" aria-label="needs you" />
+                )}
               </Link>
             ))}
           </nav>

@@ -10,7 +10,7 @@ import { FormDialog } from "../../ui/Form";
 import { ChoiceCard, SelectField } from "../../ui/fields";
 import { Notice } from "../../ui/Notice";
 import { ZonesField } from "../../zones/fields";
-import { AreaCodeField, LeastAreaField } from "./fields";
+import { AreaCodeField, DoubtedField, LeastAreaField } from "./fields";
 import { numberOrNull, reviewPath } from "./words";
 
 const KINDS = [
@@ -55,6 +55,7 @@ export function CompareDialog() {
       after_id: after?.id ?? "",
       zones_id: zones || null,
       false_alarms: kind === "scenes" ? Number(falseAlarms) : null,
+      with_doubted: !!typed("with_doubted"),
       min_area_ha: numberOrNull(typed("min_area_ha")),
     };
     const done = await follow(api.POST("/api/changes", { body }), { onChange: setJob }).finally(() =>
@@ -102,6 +103,7 @@ export function CompareDialog() {
         <summary>What counts as change</summary>
         <div className="stack">
           <LeastAreaField />
+          {kind === "maps" && <DoubtedField value={false} />}
           {kind === "scenes" && (
             <SelectField
               label="False alarms"

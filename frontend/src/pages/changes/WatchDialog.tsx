@@ -7,7 +7,7 @@ import { FormDialog } from "../../ui/Form";
 import { Check, SelectField, TextField } from "../../ui/fields";
 import { Notice } from "../../ui/Notice";
 import { ZonesField } from "../../zones/fields";
-import { LeastAreaField } from "./fields";
+import { DoubtedField, LeastAreaField } from "./fields";
 import { numberOrNull, watchPath } from "./words";
 
 export function WatchDialog({ watch }: { watch?: Watch }) {
@@ -34,6 +34,7 @@ export function WatchDialog({ watch }: { watch?: Watch }) {
       class_id: numberOrNull(watched),
       min_area_ha: numberOrNull(typed("min_area_ha")),
       since: typed("since") || null,
+      with_doubted: !!typed("with_doubted"),
       with_shared: !!typed("with_shared"),
     };
     if (watch) return api.PUT("/api/watches/{watch_id}", { ...at({ watch_id: watch.id }), body: settings });
@@ -91,6 +92,7 @@ export function WatchDialog({ watch }: { watch?: Watch }) {
         <summary>More settings</summary>
         <div className="stack">
           <LeastAreaField value={now?.min_area_ha} />
+          <DoubtedField value={now?.with_doubted ?? true} />
           <TextField label="Leave out scenes before" name="since" type="date" defaultValue={now?.since ?? ""} />
           <Check
             label="Also take scenes that others share"

@@ -1,5 +1,5 @@
 import { useFacets } from "../../api/queries";
-import { SelectField, TextField } from "../../ui/fields";
+import { Check, SelectField, TextField } from "../../ui/fields";
 
 type Text = { value: string; onChange: (value: string) => void };
 
@@ -19,5 +19,14 @@ export const LeastAreaField = ({ value }: { value?: number | null }) => (
     min={0}
     step="any"
     defaultValue={value ?? ""}
+  />
+);
+
+export const DoubtedField = ({ value }: { value: boolean }) => (
+  <Check
+    label="Also count ground that the model doubts"
+    hint="New buildings often look unlike anything that it has learnt. This finds them, with more mistakes to reject."
+    name="with_doubted"
+    defaultChecked={value}
   />
 );

@@ -12,7 +12,7 @@ from sarcover.workspace.access import Desk
 from sarcover.workspace.changes.forms import ChangeDraft, ChangeEdit
 from sarcover.workspace.jobs.queue import Finished, submit
 from sarcover.workspace.tables import Job, Layer, Owned, Record, Scene, Zones
-from sarcover.workspace.tables.changes import Change, ChangePatch
+from sarcover.workspace.tables.changes import Change, ChangePatch, Watch
 
 RASTER, NUMBERS, POLYGONS, TABLE, REPORT = "change.tif", "numbers.tif", "patches.gpkg", "table.csv", "report.html"
 # So many of the largest are listed for review.
@@ -32,13 +32,13 @@ def compare(desk: Desk, form: ChangeDraft) -> Job:
     ]
     area = desk.find(Zones, form.zones_id) if form.zones_id else None
     _require_comparable(pair[0], pair[1], form)
-    order, inputs = order_for(pair, area, form.min_area_ha)
+    order, inputs = order_for(pair, area, form)
     order |= {"false_alarms": form.false_alarms, "name": form.name or order["name"]}
     return submit(desk, "change", f"Compare {order['name']}", order, inputs)
 
 
 def order_for(
-    pair: Sequence[Scene | Layer], area: Zones | None, min_area_ha: float | None
+    pair: Sequence[Scene | Layer], area: Zones | None, settings: ChangeDraft | Watch
 ) -> tuple[Record, list[Owned]]:
     before, after = pair
     views = [stored.view(row) for row in pair]
@@ -57,7 +57,8 @@ def order_for(
         "simulated": before.simulated or after.simulated,
         "zones": area and zones.view(area),
         "zones_id": area and area.id,
-        "min_area_ha": min_area_ha,
+        "min_area_ha": settings.min_area_ha,
+        "with_doubted": settings.with_doubted,
         "false_alarms": None,
     }
     return order, [*pair, area] if area else [*pair]

@@ -15,7 +15,8 @@ Number = Annotated[int, Field(ge=1, le=10**9)]
 class ChangeDraft(Form):
     """Two scenes or two maps, inside the zones `zones_id` if they are given. What is left out is chosen to suit.
 
-    `false_alarms` is for scenes: the share of unchanged ground that may be marked by chance.
+    `false_alarms` is for scenes: the share of unchanged ground that may be marked by chance. `with_doubted` is
+    for maps: ground that their model doubts is compared too.
     """
 
     kind: Literal["scenes", "maps"]
@@ -24,6 +25,7 @@ class ChangeDraft(Form):
     zones_id: Id | None = None
     false_alarms: float | None = Field(None, ge=1e-6, le=0.1)
     min_area_ha: Hectares | None = None
+    with_doubted: bool = False
     name: Name | None = None
 
 
@@ -71,7 +73,8 @@ class SeriesDraft(Form):
 class WatchDraft(Form):
     """A date is flagged when more than `threshold_ha` changed, into or out of `class_id` if that is given.
 
-    Scenes from before `since` are left out, and so are other users' unless `with_shared`.
+    Scenes from before `since` are left out, and so are other users' unless `with_shared`. What has just been built
+    is often unlike anything that the model knows, so a watch compares doubted ground too, unless told not to.
     """
 
     area_code: Name
@@ -82,3 +85,4 @@ class WatchDraft(Form):
     min_area_ha: Hectares | None = None
     since: datetime.date | None = None
     with_shared: bool = False
+    with_doubted: bool = True

@@ -31,17 +31,17 @@ def of_changes(folder: Path, classes: Sequence[Record]) -> Picture:
     return _of_classes(folder / RASTER, {"classes": classes[:255]})
 
 
-def of_decisions(folder: Path, patches: int, decided: Sequence[Sequence[object]]) -> Picture:
+def of_decisions(folder: Path, patches: int, decided: Sequence[tuple[int, str, str]]) -> Picture:
     table = decision_table(patches, decided)
     shades = bytes.fromhex("000000" + "".join(colour[1:] for colour in DECISIONS.values()))
     return Picture(drawing.from_file(folder / NUMBERS, lambda block: table.take(block[0])), shades)
 
 
-def decision_table(patches: int, decided: Sequence[Sequence[object]]) -> np.ndarray:
+def decision_table(patches: int, decided: Sequence[tuple[int, str, str]]) -> np.ndarray:
     """For each patch's number, the place of its decision, counted from 1. It is 0 for the number 0."""
     places = {decision: place for place, decision in enumerate(DECISIONS, 1)}
     table = np.ones(patches + 1, np.uint8)
-    table[[0, *(own[0] for own in decided)]] = [0, *(places[str(own[1])] for own in decided)]
+    table[[0, *(own[0] for own in decided)]] = [0, *(places[own[1]] for own in decided)]
     return table
 
 

@@ -40,7 +40,7 @@ class FromTo(Shown):
 
 
 class Change(Shown):
-    """A comparison of two dates. `caution` says so if much of the ground could not be compared.
+    """A comparison of two dates. `caution` must be shown with its hectares.
 
     `flag` is `open` from when a watch finds more than its threshold, until it is dismissed or all is reviewed.
     """

@@ -9,7 +9,7 @@ from sarcover.workspace.changes import sights
 from sarcover.workspace.changes.forms import PatchSearch, ReviewExport, Verdict
 from sarcover.workspace.errors import ConflictError, NotFoundError
 from sarcover.workspace.jobs.queue import submit
-from sarcover.workspace.tables import Job, now
+from sarcover.workspace.tables import Job, Record, now
 from sarcover.workspace.tables.changes import Change, ChangePatch
 
 _ENDINGS = {"report": " review.html", "csv": " patches.csv", "geopackage": ".gpkg", "geotiff": " decisions.tif"}
@@ -38,7 +38,9 @@ def decide(desk: Desk, change: Change, number: int, form: Verdict) -> None:
     patch.decision, patch.decided = form.decision, None if form.decision == "waiting" else now()
     sums = select(ChangePatch.decision, func.count(), func.sum(ChangePatch.area_ha), func.sum(ChangePatch.pixels))
     rows = desk.db.execute(sums.filter_by(change_id=change.id).group_by(ChangePatch.decision))
-    tally = {own: {"patches": count, "area_ha": area_ha, "pixels": pixels} for own, count, area_ha, pixels in rows}
+    tally: Record = {
+        own: {"patches": count, "area_ha": area_ha, "pixels": pixels} for own, count, area_ha, pixels in rows
+    }
     change.waiting = tally.pop("waiting", {"patches": 0})["patches"]
     change.tally, change.revision = tally, change.revision + 1
 
@@ -60,7 +62,7 @@ def export(desk: Desk, change: Change, form: ReviewExport) -> Job:
         "folder": f"store/{change.folder}",
         **{
             key: getattr(change, key)
-            for key in ("name", "dates", "patches", "findings", "notes", "simulated", "by_hand")
+            for key in ("name", "dates", "patches", "caution", "findings", "notes", "simulated", "by_hand")
         },
         "decided": decided(desk, change),
         "reviewer": desk.user.name,

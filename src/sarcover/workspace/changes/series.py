@@ -4,7 +4,7 @@ import datetime
 from typing import TypeVar
 
 import shapely
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from sarcover.core.errors import InputError, SettingError
 from sarcover.workspace import stored
@@ -33,7 +33,7 @@ def measure(desk: Desk, form: SeriesDraft) -> Job:
         raise InputError("No map here has a date and a place. Give the scenes those, and classify them.")
     if len(layers) > MOST_MAPS:
         raise TooLargeError(f"There are {len(layers):,} maps here, and the limit is {MOST_MAPS}. Choose fewer dates.")
-    chosen, names = area and area.zones, [form.area_code, area and area.name]
+    chosen, names = area and area.zones, [form.area_code, area.name if area else None]
     if area and form.zone is not None:
         chosen, names[1] = [area.zones[form.zone]], area.zones[form.zone]["name"]
     models = {id: desk.seen(Model, id) for id in {layer.model_id for layer in layers}}
@@ -49,7 +49,9 @@ def measure(desk: Desk, form: SeriesDraft) -> Job:
 
 def _within(desk: Desk, table: type[Found], form: SeriesDraft, area: Zones | None) -> list[Found]:
     """In the order in which they are laid over one another: the user's own on top, and then the newest."""
-    found = select(table).where(desk.visible(table)).order_by(table.owner_id == desk.user.id, table.created)
+    found: Select[Found] = (
+        select(table).where(desk.visible(table)).order_by(table.owner_id == desk.user.id, table.created)
+    )
     if table is Layer:
         found = found.filter_by(kind="map")
     if form.area_code:

@@ -24,7 +24,7 @@ class Look(NamedTuple):
 def of(desk: Desk, change: Change) -> dict[str, Look]:
     """The best comes first."""
     scenes = [row for own in change.dates if (row := desk.seen(Scene, own["scene_id"]))]
-    layers = [row for own in change.dates if (row := desk.seen(Layer, own["layer_id"]))]
+    layers = [layer for own in change.dates if (layer := desk.seen(Layer, own["layer_id"]))]
     # An image that has been moved since is drawn where it lay then.
     grids = [own["grid"] for own in change.dates]
     looks = {}

@@ -87,7 +87,7 @@ def _pair(mapped: list[Step], watch: Watch, changes: dict[str | None, Change]) -
             step.state, step.remark = "first", "No earlier scene covers this ground. Later ones are compared with it."
             continue
         pair = [(layer.id, layer.grid, str(layer.date)) for layer in (step.earlier, step.layer)]
-        step.change_key = _key(pair, watch.boundary, watch.min_area_ha)
+        step.change_key = _key(pair, watch.boundary, watch.min_area_ha, watch.with_doubted)
         if change := changes.get(step.change_key):
             step.change, step.state = change, "compared"
 
@@ -100,7 +100,7 @@ def _before(step: Step, ground: shapely.Geometry, older: list[tuple[Step, shapel
             break
         if other.scene.date != step.scene.date and (share := _share(ground, own)) >= most:
             best, most = other, share
-    return best and best.layer
+    return best.layer if best else None
 
 
 def _ground(watch: Watch, scene: Scene) -> shapely.Geometry:

@@ -20,7 +20,7 @@ from sarcover.workspace.tables.changes import Change, Watch
 
 MOST_WATCHES = 200
 # A change to any other setting leaves the work as it is.
-_WORK = {"area_code", "model_id", "zones_id", "min_area_ha", "since", "with_shared"}
+_WORK = {"area_code", "model_id", "zones_id", "min_area_ha", "since", "with_shared", "with_doubted"}
 
 
 def own(desk: Desk) -> Sequence[Watch]:
@@ -45,7 +45,7 @@ def edit(desk: Desk, watch: Watch, form: WatchDraft) -> None:
         _stop(desk, watch)
     for key, value in form:
         setattr(watch, key, value)
-    watch.boundary = area and {"id": area.id, "name": area.name, "bounds": bounds_of(area)}
+    watch.boundary = {"id": area.id, "name": area.name, "bounds": bounds_of(area)} if area else None
     for change in steps.changes_of(desk, watch) if watch.id else ():
         change.watched_ha = _watched_ha(watch, change)
     watch.due = desk.db.info["news"] = True
@@ -85,7 +85,7 @@ def _wake_for_map(mapper: object, connection: Connection, layer: Layer) -> None:
 
 
 @cache
-def ready() -> Select[tuple[str]]:
+def ready() -> Select[str]:
     """The ids of the watches that are due and that nothing holds up."""
     active = select(func.count()).select_from(Job).where(Job.status.in_(ACTIVE))
     return (
@@ -174,7 +174,7 @@ def _settled(step: Step, tried: Record) -> list[tuple[str, str]]:
 def _send(desk: Desk, watch: Watch, step: Step) -> Job:
     if step.earlier and step.layer:
         area = desk.find(Zones, watch.zones_id) if watch.zones_id else None
-        order, inputs = comparing.order_for([step.earlier, step.layer], area, watch.min_area_ha)
+        order, inputs = comparing.order_for([step.earlier, step.layer], area, watch)
         order |= {"watch_id": watch.id, "key": step.change_key}
         return queue.submit(desk, "watch", f"Watch: compare {order['name']}", order, inputs)
     (job,) = maps.classify(desk, Classification(model_id=watch.model_id, scene_ids=[step.scene.id]))

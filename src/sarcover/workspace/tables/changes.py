@@ -26,6 +26,7 @@ class Watch(Owned):
     min_area_ha: Mapped[float | None]
     since: Mapped[datetime.date | None]
     with_shared: Mapped[bool]
+    with_doubted: Mapped[bool]
     due: Mapped[bool] = mapped_column(index=True)
     job_id: Mapped[str | None] = link("jobs", "SET NULL")
     job_key: Mapped[str | None]
@@ -52,7 +53,7 @@ class Change(Owned):
     simulated: Mapped[bool]
     by_hand: Mapped[bool]
     changed_ha: Mapped[float | None]
-    compared_share: Mapped[float | None]
+    caution: Mapped[str | None]
     patches: Mapped[int]
     waiting: Mapped[int]
     tally: Mapped[Record] = mapped_column(default=dict)

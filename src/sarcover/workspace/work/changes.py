@@ -1,6 +1,8 @@
 """Comparing two dates, and putting the result in plain words."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,10 @@ import shapely
 
 from sarcover import engine
 from sarcover.assess.change.options import LEAST_PATCH_PX
-from sarcover.core.errors import LabelError
+from sarcover.core.errors import InputError, LabelError
 from sarcover.core.grid import Grid
 from sarcover.core.legend import fold
-from sarcover.core.notes import note
+from sarcover.core.notes import note, without_notes
 from sarcover.io.cog import Layout, cog_writer
 from sarcover.io.stored import StoredBand
 from sarcover.io.vector_file import read_layers
@@ -28,6 +30,10 @@ from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.boundary import area_frame, area_ha
 from sarcover.workspace.work.exports import BY_HAND
 
+# Below this share of the ground, a small figure could be taken for a quiet area.
+ENOUGH_COMPARED = 0.9
+MUCH_IN_DOUBT = 0.1
+
 export = reviews.export
 
 
@@ -39,7 +45,7 @@ def compare_dates(bench: Bench) -> Record:
     if order["kind"] == "maps" and not order["one_model"]:
         note("These maps may be by different models. If so, some of the change is only where those disagree.")
     try:
-        found = change.run(_request(bench, grid, area)).data
+        found = change.run(request := _request(bench, grid, area)).data
     except LabelError as error:
         advice = "Edit the maps' legends so that like classes have one name, or classify both dates with one model."
         raise LabelError(f"{error} {advice}") from error
@@ -60,7 +66,7 @@ def compare_dates(bench: Bench) -> Record:
     }
     return {
         "changed_ha": found["changed_ha"],
-        "compared_share": min(found["compared_ha"] / area_ha(ground), 1) if ground else None,
+        "caution": " ".join([*_little_compared(found, ground), *_in_doubt(bench, request, found)]) or None,
         "patches": len(frame),
         "findings": findings,
         "listed": _listed(frame, grid, bench.out / NUMBERS),
@@ -73,14 +79,48 @@ def _request(bench: Bench, grid: Grid, area: Any) -> change.Change:
     if grid.pixel_size_m:
         # Maps get the scenes' least patch too: no two agree on every edge, and nobody could review the crumbs.
         options.setdefault("min_area_ha", float(f"{LEAST_PATCH_PX * grid.pixel_size_m**2 / 1e4:.2g}"))
-    for side, trusted in zip(("before", "after"), order["trusted"], strict=True):
+    for side in "before", "after":
         options[side] = (bench.scene if order["kind"] == "scenes" else bench.opened)(order[side])
-        if trusted:
-            options[f"{side}_trust"] = bench.opened(stored.beside(order[side], stored.CONFIDENCE))
+    options |= {} if order["with_doubted"] else _trusts(bench)
     files = {"output": RASTER, "polygons": POLYGONS, "table": TABLE, "report": REPORT}
     return change.Change(
         kind=order["kind"], area=area, **options, **{key: bench.out / own for key, own in files.items()}
     )
+
+
+def _trusts(bench: Bench) -> Record:
+    return {
+        f"{side}_trust": bench.opened(stored.beside(bench.order[side], stored.CONFIDENCE))
+        for side, trusted in zip(("before", "after"), bench.order["trusted"], strict=True)
+        if trusted
+    }
+
+
+def _little_compared(found: Record, ground: shapely.Geometry | None) -> Iterator[str]:
+    if ground and (share := found["compared_ha"] / area_ha(ground)) < ENOUGH_COMPARED:
+        yield f"Only {share:.0%} of the ground could be compared. The rest may have changed too."
+
+
+def _in_doubt(bench: Bench, request: change.Change, found: Record) -> Iterator[str]:
+    """The maps are compared the other way too, to tell how much of the change hangs on the ground in doubt."""
+    if not (trusts := _trusts(bench)):
+        return
+    counted = bench.order["with_doubted"]
+    files = dict.fromkeys(("polygons", "table", "report")) | {"output": bench.scratch("other") / RASTER}
+    other = {"changed_ha": 0, "changed_pixels": 0}
+    # It is refused where all of the ground is in doubt.
+    with without_notes(), suppress(InputError):
+        other = change.run(request.model_copy(update=files | (trusts if counted else dict.fromkeys(trusts)))).data
+    whole, sure = (found, other) if counted else (other, found)
+    pixels = whole["changed_pixels"] - sure["changed_pixels"]
+    if pixels > MUCH_IN_DOUBT * whole["changed_pixels"]:
+        hectares = whole["changed_ha"] and whole["changed_ha"] - sure["changed_ha"]
+        amount = reviews.amount(hectares, pixels, False)
+        yield (
+            f"About {amount} of the change is on ground that the model doubts, so its classes may be wrong."
+            if counted
+            else f"About {amount} more changed class on ground that the model doubts, and is not counted."
+        )
 
 
 def _legends(order: Record) -> list[Record]:

@@ -72,6 +72,7 @@ def _patches(folder: Path, order: Record) -> Any:
     decisions = np.full((len(frame), 2), np.array(["waiting", None], object))
     for number, *decision in order["decided"]:
         decisions[number - 1] = decision
+    frame["area_ha"] = frame["area_ha"].round(6)
     frame.insert(0, "patch", np.arange(1, len(frame) + 1))
     frame.insert(1, "decision", decisions[:, 0])
     frame.insert(2, "decided_utc", decisions[:, 1])
@@ -94,12 +95,12 @@ def _report(bench: Bench, rows: list[Record], frame: Any, grid: Grid) -> str:
         kind["what"]: [total([row for row in own if row["change"] == kind["what"]]) for own in groups.values()]
         for kind in order["findings"]["kinds"][:LISTED]
     }
-    confirmed = [row | {"amount": total([row])} for row in groups["confirmed"][:LISTED]]
+    confirmed: list[Record] = [row | {"amount": total([row])} for row in groups["confirmed"][:LISTED]]
     for row in confirmed[:PICTURED] if order["look"] else ():
         row["pictures"] = _pictures(bench, row["patch"], frame.geometry.iloc[row["patch"] - 1], grid)
     return render(
         "review.html",
-        **{key: order[key] for key in ("name", "dates", "reviewer", "look", "notes", "simulated")},
+        **{key: order[key] for key in ("name", "dates", "reviewer", "caution", "look", "notes", "simulated")},
         figures=order["findings"]["figures"],
         totals={key: (total(own), len(own)) for key, own in groups.items()},
         kinds=kinds,

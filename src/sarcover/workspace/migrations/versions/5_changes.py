@@ -26,7 +26,12 @@ def upgrade() -> None:
     shared = {"owner_id": ("users", "RESTRICT"), "zones_id": ("zones", "SET NULL")}
     _create(
         "watches",
-        {"owner_id area_code": sa.Text, "threshold_ha": sa.Double, "with_shared due": sa.Boolean, "tried": sa.JSON},
+        {
+            "owner_id area_code": sa.Text,
+            "threshold_ha": sa.Double,
+            "with_shared with_doubted due": sa.Boolean,
+            "tried": sa.JSON,
+        },
         {
             "model_id zones_id job_id job_key": sa.Text,
             "boundary": sa.JSON,
@@ -45,9 +50,9 @@ def upgrade() -> None:
             "patches waiting revision": sa.BigInteger,
         },
         {
-            "zones_id watch_id key": sa.Text,
+            "zones_id watch_id key caution": sa.Text,
             "before_date after_date": sa.Date,
-            "changed_ha compared_share watched_ha": sa.Double,
+            "changed_ha watched_ha": sa.Double,
         },
         shared | {"watch_id": ("watches", "SET NULL")},
     )
