@@ -1,9 +1,12 @@
 import { useState } from "react";
+import { Link } from "wouter";
 import { navigate } from "wouter/use-hash-location";
 import { api } from "../api/client";
 import { useAbout } from "../api/queries";
 import type { Preset, Scene } from "../api/schema";
+import { draftFor } from "../pages/experiments/draft";
 import { count, metres } from "../text/format";
+import { useDialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/Form";
 import { Check, ChoiceCard, TextField } from "../ui/fields";
 
@@ -11,6 +14,7 @@ import { Notice } from "../ui/Notice";
 
 export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?: () => void }) {
   const { presets } = useAbout();
+  const { close } = useDialog();
   const [preset, setPreset] = useState(presets[0]);
   const labelled = scenes.filter((scene) => scene.labelled);
   const sensors =
@@ -39,6 +43,14 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
     });
     onStarted?.();
     navigate("/data/scenes");
+  }
+
+  function experiment() {
+    draftFor(
+      labelled.map(({ id }) => id),
+      labelled.length > 1,
+    );
+    close();
   }
 
   const card = (option: Preset) => (
@@ -80,6 +92,14 @@ export function TrainDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?
           <summary>Other methods</summary>
           <div className="choices">{others.map(card)}</div>
         </details>
+        {labelled.length > 0 && (
+          <small>
+            Not sure which?{" "}
+            <Link href="/experiments/new" onClick={experiment}>
+              Compare them in an experiment
+            </Link>
+          </small>
+        )}
       </fieldset>
       {sensors.length > 0 && (
         <fieldset className="choices">

@@ -110,6 +110,12 @@ class Report:
         return _ratio(self.confusion.sum(), self.counts.sum())
 
     @property
+    def tested_share(self) -> float:
+        """Of the labelled test ground, what was not left out."""
+        tested = self.counts.sum()
+        return _ratio(tested, tested + (0 if self.untested is None else self.untested.sum())) or 0.0
+
+    @property
     def kappa(self) -> float | None:
         total = int(self.confusion.sum())
         by_chance = sum(int(a) * int(b) for a, b in zip(self.confusion.sum(0), self.confusion.sum(1), strict=True))

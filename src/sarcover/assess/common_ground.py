@@ -24,12 +24,11 @@ from sarcover.rasters.nearest import nearest
 LEAST_COMMON_SHARE = 0.25
 
 
-def under_any_legend(options: Sequence[Examples]) -> Examples:
-    """The examples with the most classes, and with one more for ground that only the other legends label.
+def under_any_legend(finest: Examples, others: Sequence[Examples]) -> Examples:
+    """The finest examples, with one more class for ground that only the other legends label.
 
     Folds and their guards are laid out on these, so that they hold for every legend.
     """
-    finest, *others = sorted(options, key=lambda examples: -len(examples.legend))
     layers = zip(finest.labels, *(own.labels for own in others), strict=True)
     return replace(finest, labels=tuple(_Union(own).cached() for own in layers)) if others else finest
 

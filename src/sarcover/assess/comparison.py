@@ -140,6 +140,14 @@ class Comparison:
             texts.append("Figures leave out ground that a run gave no class. The ranking counts it as missed.")
         return texts
 
+    @cached_property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        # Imported here, since the reports are built on this module.
+        from sarcover.assess.report.methods import of_comparison
+
+        return of_comparison(self)
+
     def to_json(self) -> dict[str, Any]:
         runs = zip(self.runs, self.verdicts, strict=True)
         return {
@@ -149,6 +157,7 @@ class Comparison:
             ],
             "contests": [contest.to_json() for contest in self.contests],
             "cautions": self.cautions,
+            "methods": self.methods,
         }
 
     def write_maps(self, folder: PathLike, overwrite: bool = False) -> list[list[dict[str, Path]]]:
@@ -247,9 +256,9 @@ def _run_all(
     validation: Validation,
     allowance: Allowance,
 ) -> Comparison:
-    finest = max(groups, key=lambda group: len(next(iter(group.values())).legend))
+    finest, *others = sorted(groups, key=_classes_labelled, reverse=True) if groups[1:] else groups
     recipes = [variant.model.recipe for variant in variants]
-    labelled = {name: under_any_legend([group[name] for group in groups]) for name in finest}
+    labelled = {name: under_any_legend(finest[name], [group[name] for group in others]) for name in finest}
     splits = share_ground(labelled, recipes, validation, variants[0].model.seed)
     every = iter(frames_of([layer.grid for examples in finest.values() for layer in examples.labels]))
     frames = {name: [next(every) for _ in examples.labels] for name, examples in finest.items()}
@@ -278,7 +287,15 @@ def _run_all(
         if not model.is_network:
             allowance.restart()
     described = " ".join(dict.fromkeys(splits[name][True].description for name in finest))
+    if most := max(left_out := {round(1 - run.report.tested_share, 2) for run in runs.values()}):
+        described += f" {'Up to ' * (len(left_out) > 1)}{most:.0%} of the test ground was left out."
     return Comparison(_on_shared_blocks(runs), described, finest)
+
+
+def _classes_labelled(group: dict[str, Examples]) -> int:
+    return int(
+        np.count_nonzero(np.sum([own.counts() for examples in group.values() for own in examples.labels], axis=0))
+    )
 
 
 def _on_shared_blocks(runs: dict[int, Run]) -> tuple[Run, ...]:

@@ -60,9 +60,10 @@ def _alike(one: Entrant, other: Entrant) -> bool:
     first, second = one.report, other.report
     return (
         _heat(one) == _heat(other)
-        and np.array_equal(first.confusion.any(axis=1), second.confusion.any(axis=1))
+        and np.array_equal(first.counts.any(axis=1), second.counts.any(axis=1))
+        and first.confusion.any() == second.confusion.any()
         and abs(_side(first) - _side(second)) <= TOLERANCE * _side(first)
-        and (first.patches is not None or abs(_tested_share(first) - _tested_share(second)) <= TOLERANCE)
+        and (first.patches is not None or abs(first.tested_share - second.tested_share) <= TOLERANCE)
     )
 
 
@@ -73,11 +74,6 @@ def _heat(run: Entrant) -> tuple[Any, ...]:
 def _side(report: Report) -> float:
     """A patch's, in metres where that is known, or 0 for pixels."""
     return 0 if report.patches is None else detection.Detection(report.patches, (), report.grids).side
-
-
-def _tested_share(report: Report) -> float:
-    tested = report.counts.sum()
-    return tested and tested / (tested + (0 if report.untested is None else report.untested.sum()))
 
 
 def _contest(runs: Sequence[Entrant], group: list[int], groups: list[list[int]]) -> Contest:
@@ -120,7 +116,7 @@ def _title(runs: Sequence[Entrant], group: list[int], groups: list[list[int]]) -
             "m" if report.grids and report.grids[0].pixel_size_m else "pixels",
         )
         on = (
-            f"{_tested_share(report):.0%} of the labels"
+            f"{report.tested_share:.0%} of the labels"
             if report.patches is None
             else f"patches of {_side(report):,.0f} {unit}"
         )

@@ -5,7 +5,6 @@ from pathlib import Path
 from sarcover.assess.comparison import MAP_NAMES, Comparison, compare
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import write_comparison
-from sarcover.assess.report.methods import of_comparison
 from sarcover.core.notes import collect_notes
 from sarcover.io.atomic import check_output
 from sarcover.models.allowance import allowed, checkpoints_of
@@ -31,7 +30,7 @@ class Compare(Learning):
 
 def run(request: Compare) -> Outcome:
     comparison, maps = carry_out(request)
-    data = comparison.to_json() | {"methods": of_comparison(comparison)}
+    data = comparison.to_json()
     for own, paths in zip(data["runs"], maps, strict=False):
         own["maps"] = [{role: str(path) for role, path in pair.items()} for pair in paths]
     written = "".join(f"\n\nWrote {path}." for path in (request.report, request.scores, request.maps) if path)

@@ -7,7 +7,6 @@ from sarcover.assess.comparison import Comparison
 from sarcover.assess.contests import Contest
 from sarcover.assess.held_out import ERRORS
 from sarcover.assess.report.curves import learning_curves
-from sarcover.assess.report.methods import of_comparison
 from sarcover.assess.report.pages import SHARED, pictures_of
 from sarcover.assess.report.plots import Axis
 from sarcover.assess.report.rendering import render
@@ -39,7 +38,7 @@ def write_comparison(
         maps=[[png_address(layer.picture(MAP_PX)) for layer in run.report.held_out[0]] for run in drawn],
         errors=ERRORS,
         curves=[learning_curves(run.report.training) for run in comparison.runs],
-        methods=of_comparison(comparison),
+        methods=comparison.methods,
         simulated=any("simulated" in scene.raster.tags for scene in scenes),
         notes=notes,
         request=request,

@@ -96,6 +96,7 @@ def _measured(accuracy: Report) -> list[str]:
 
 def _testing(split: str, reports: Sequence[Report]) -> list[str]:
     how = split.replace("Spatial cross-validation: ", "Accuracy was measured by spatial cross-validation in ")
+    untested = [own["name"] for report in reports for own in report.classes if own["status"] == "not testable"]
     blocks = [
         str(own.resampling) if own.resampling else "blocks of patches" for own in reports if any(own.intervals.values())
     ]
@@ -103,6 +104,7 @@ def _testing(split: str, reports: Sequence[Report]) -> list[str]:
         how.replace("Tested inside", "Accuracy was measured inside").replace("Tested against", "It was tested against"),
         "Every fit tuned its learner's settings by a random search inside its own training ground."
         * any(report.tuned for report in reports),
+        f"Where a class could not be tested ({joined(untested)}), the means leave it out." * bool(untested),
         "The figures count patches, not pixels." * any(report.unit == "patches" for report in reports),
         f"Intervals are 95%, from a spatial block bootstrap ({bootstrap.RESAMPLES:,} resamples of "
         f"{joined(blocks, 'or')}), widened for the small number of blocks. They leave out errors in the labels, "

@@ -72,7 +72,7 @@ def features_phrase(recipe: Recipe, domain: Domain) -> str:
         "divergence": f"speckle divergence ({square(own.divergence_window)})",
         "glcm": f"{len(own.glcm_measures)} GLCM textures ({square(own.glcm_window)}, {own.glcm_levels} levels)",
         "mean": f"mean power ({square(own.mean_window)})" if own.mean_window > 1 else "each pixel's power",
-        "scales": f"Gaussian-weighted statistics at scales of {joined(f'{scale:g}' for scale in own.scales_px)} pixels",
+        "scales": f"multi-scale statistics ({joined((f'{end(own.scales_px):g}' for end in (min, max)), 'to')} pixels)",
         "segments": "segment statistics",
     }
     absent = set() if "sar" in kinds else {"db", "mean"} if "optical" in kinds else set(groups) - {"segments"}

@@ -6,7 +6,7 @@ from sarcover.labels.built_in import LEGENDS, recognise
 from sarcover.workspace.experiments.forms import ClassMerge, LegendChoice
 from sarcover.workspace.tables import Record
 
-OWN = "The labels' own classes"
+OWN = "The labels' own"
 TITLES = {
     "urban-atlas-7": "Urban Atlas in seven",
     "urban-atlas-5": "Urban Atlas in five",

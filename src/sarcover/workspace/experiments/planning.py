@@ -17,7 +17,7 @@ from sarcover.workspace.work import matching
 
 FEATURES = [
     Offer(value="own", label="Each method's own", help="What the method uses unless it is told otherwise."),
-    Offer(value="db", label="Brightness", help="Each pixel's backscatter in dB, and nothing of its surroundings."),
+    Offer(value="db", label="Brightness", help="Backscatter in dB, and nothing else."),
     Offer(
         value="db+divergence", label="Brightness and roughness", help="Adds speckle divergence, which is high in towns."
     ),
@@ -43,7 +43,8 @@ def start(desk: Desk, form: ExperimentDraft) -> Job:
     """The job keeps the labels, names and placements that there are now."""
     scenes = [desk.find(Scene, id) for id in form.scene_ids]
     labels = models.labels_for(desk, scenes)
-    name = form.name or f"Experiment on {listing([scene.name for scene in scenes], 2)}"[: limits.NAME_LETTERS]
+    more = f" and {len(scenes) - 1} more" if scenes[1:] else ""
+    name = form.name or f"Experiment on {scenes[0].name}{more}"[: limits.NAME_LETTERS]
     order = form.model_dump(include={"scene_ids", "pool", "folds", "minutes", "patch_px", "force"})
     order |= _work_out(scenes, labels, form, _blank()) | {
         "name": name,
@@ -69,7 +70,7 @@ def _place(scene: Scene) -> Record:
 def _work_out(scenes: list[Scene], labels: list[Layer], form: ExperimentDraft, found: ExperimentPlan) -> Record:
     """Fill in the plan as far as the choices allow, and return their part of the order."""
     views = matching.in_common([*map(stored.view, labels)])
-    legend, present = views[0]["legend"], {id for view in views for id in view["present"]}
+    legend, present = views[0]["legend"], matching.present(views)
     found.classes = [entry for entry in map(PlainClass.model_validate, legend["classes"]) if entry.id in present]
     found.legends = [
         Offer(value=key, label=legends.TITLES[key], help=", ".join(LEGENDS[key].names))

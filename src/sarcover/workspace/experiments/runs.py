@@ -14,6 +14,7 @@ from sarcover.workspace.home import Workspace
 from sarcover.workspace.jobs.queue import Finished, submit
 from sarcover.workspace.tables import Job, Layer, Record, Scene
 from sarcover.workspace.tables.experiments import Experiment
+from sarcover.workspace.work import matching
 
 View = Literal["classes", "errors", "labels", "scene"]
 
@@ -70,7 +71,11 @@ def tile(home: Workspace, experiment: Experiment, found: Sheet, view: View, *ind
 def keep(desk: Desk, experiment: Experiment, form: KeptRun) -> Job:
     """Train with the run's settings and legend, on the scenes and labels as they were in the experiment."""
     run, order = _run(experiment, form.run), experiment.order
-    scenes, labels, codes = ([order[key][at] for at in run["scenes"]] for key in ("scenes", "labels", "area_codes"))
+    # The legend's ids are those that all the experiment's labels had together.
+    matched = matching.relabelled(matching.in_common(order["labels"]), order["legends"][run["legend"]])
+    scenes, labels, codes = (
+        [own[at] for at in run["scenes"]] for own in (order["scenes"], matched, order["area_codes"])
+    )
     inputs = [*(desk.seen(Scene, view["id"]) for view in scenes), *(desk.seen(Layer, view["id"]) for view in labels)]
     if not all(inputs):
         raise InputError(
@@ -84,7 +89,6 @@ def keep(desk: Desk, experiment: Experiment, form: KeptRun) -> Job:
         "scene_ids": [view["id"] for view in scenes],
         "scenes": scenes,
         "labels": labels,
-        "relabelling": order["legends"][run["legend"]],
         "chosen_among": len(experiment.runs),
     }
     return submit(desk, "train", f"Train {name}", training, [row for row in inputs if row])

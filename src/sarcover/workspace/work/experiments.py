@@ -10,7 +10,6 @@ from sarcover.assess.accuracy import CLASS_MEASURES
 from sarcover.assess.comparison import Comparison, Run
 from sarcover.assess.contests import FLATTERED, Contest
 from sarcover.assess.held_out import ERRORS
-from sarcover.assess.report.methods import of_comparison
 from sarcover.assess.validation import Validation
 from sarcover.assess.variants import UNUSED
 from sarcover.core.legend import Legend
@@ -56,7 +55,7 @@ def run(bench: Bench) -> Record:
         error_classes=ERRORS.to_json()["classes"],
         cautions=comparison.cautions,
         flattery=FLATTERED,
-        methods=of_comparison(comparison),
+        methods=comparison.methods,
     )
     runs = [_kept(bench, comparison, own, paths, labels) for own, paths in zip(comparison.runs, maps, strict=True)]
     return {"headline": _headline(findings), "runs": runs, "findings": findings.model_dump(mode="json")}

@@ -21,7 +21,6 @@ from sarcover.workspace.work.labelling import legend_record, require_few_classes
 
 def train_model(bench: Bench) -> Record:
     order, out = bench.order, bench.out
-    labels = matching.relabelled(labels_of(order), order.get("relabelling"))
     if order.get("chosen_among", 1) > 1:
         note(
             f"These settings were chosen among {order['chosen_among']} runs of an experiment on the same labels, so "
@@ -29,7 +28,7 @@ def train_model(bench: Bench) -> Record:
         )
     request = train.Train(
         scenes=tuple(map(bench.scene, order["scenes"])),
-        labels=tuple(map(bench.opened, labels)),
+        labels=tuple(map(bench.opened, labels_of(order))),
         preset=order["preset"],
         settings={key: order[key] for key in ("sensors", "features") if order.get(key)},
         patch_px=order.get("patch_px"),

@@ -1,6 +1,5 @@
 """One legend for layers whose classes were each numbered, named and renamed by themselves."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sarcover.core.errors import MismatchError, listing
@@ -37,9 +36,14 @@ def in_common(views: Sequence[Record]) -> list[Record]:
     return matched(_as_presence(views))
 
 
-def relabelled(views: list[Record], relabelling: Record | None) -> list[Record]:
+def present(views: Sequence[Record]) -> set[int]:
+    """The ids of the classes that have pixels in any of the matched views."""
+    return {entry["id"] for view in views for entry in view["legend"]["classes"] if entry["pixels"]}
+
+
+def relabelled(views: list[Record], relabelling: Record) -> list[Record]:
     """Matched views under the coarser legend that `experiments.legends.relabelling` describes, if it does."""
-    if not (relabelling and relabelling["legend"]):
+    if not relabelling["legend"]:
         return views
     into = dict(relabelling["into"])
     return [
@@ -61,8 +65,9 @@ def for_training(views: Sequence[Record], force: bool) -> list[Record]:
         note(problem)
     found = in_common(views)
     for view in found:
-        others = {id for other in found if other is not view for id in other["present"]}
-        lone = [entry["name"] for entry in view["legend"]["classes"] if entry["id"] in view["present"] - others]
+        others = present([other for other in found if other is not view])
+        own = present([view]) - others
+        lone = [entry["name"] for entry in view["legend"]["classes"] if entry["id"] in own]
         if lone and others:
             note(
                 f"Only {view['name']} has {listing(lone)}. If another scene has the same class, give it the same name."
@@ -93,10 +98,9 @@ def _renumbered(view: Record, legend: Record, ids: Mapping[int, int | None]) -> 
     """Each stored id is sent to its new one as if by a merge, so that no pixel is rewritten."""
     own = view["legend"]
     into = dict(ids) | {entry["id"]: ids.get(entry["into"]) for entry in own.get("merged", ())}
-    predicted = Counter[int | None]()
+    classes = {entry["id"]: entry | {"pixels": 0, "predicted_pixels": 0} for entry in legend["classes"]}
     for entry in own["classes"]:
-        predicted[ids[entry["id"]]] += entry.get("predicted_pixels", 0)
-    classes = [entry | {"predicted_pixels": predicted[entry["id"]]} for entry in legend["classes"]]
+        for key in ("pixels", "predicted_pixels") if (id := ids[entry["id"]]) is not None else ():
+            classes[id][key] += entry.get(key, 0)
     merged = [{"id": id, "into": new} for id, new in into.items()]
-    present = {ids[entry["id"]] for entry in own["classes"] if entry["pixels"]}
-    return view | {"legend": legend | {"classes": classes, "merged": merged}, "present": present}
+    return view | {"legend": legend | {"classes": list(classes.values()), "merged": merged}}
