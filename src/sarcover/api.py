@@ -4,6 +4,7 @@ from sarcover.assess.accuracy import Report
 from sarcover.assess.areas.public import *  # noqa: F403
 from sarcover.assess.change.public import *  # noqa: F403
 from sarcover.assess.comparison import Comparison, compare
+from sarcover.assess.confidence import calibrate
 from sarcover.assess.evaluation import evaluate
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_comparison, write_report
@@ -72,6 +73,7 @@ __all__ = [
     "Stack",
     "Summary",
     "Window",
+    "calibrate",
     "collect_notes",
     "compare",
     "compute_features",

@@ -40,7 +40,7 @@ def test_the_cube_is_seen_at_its_own_pixels(late):
 
 def test_the_class_map_is_patches_from_the_corner_and_the_likelihood_is_smooth(late, second, tmp_path):
     ragged = second._replace(sar=second.sar[:177, :170], ms=second.ms[:, :177, :170], hs=second.hs[:, :23, :22])
-    late.predict(ragged.stack()).write_with_scores(tmp_path / "map.tif", tmp_path / "scores.tif")
+    late.predict(ragged.stack()).write_with(tmp_path / "map.tif", scores=tmp_path / "scores.tif")
     mapped = sc.read_map(tmp_path / "map.tif").to_numpy()
     assert not mapped.mask.any()
     assert np.array_equal(mapped, mapped[::16, ::16].repeat(16, 0).repeat(16, 1)[:177, :170])

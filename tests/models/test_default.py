@@ -95,7 +95,7 @@ def test_blocks_workers_scores_and_saving_change_nothing(tmp_path, preset):
             scene, model = sc.read_scene(power), quick() if preset == "default" else sc.Model.preset(preset)
             maps.append(model.fit(scene, truth).predict(scene).to_numpy().filled())
     model.save(tmp_path / "m")
-    sc.Model.load(tmp_path / "m").predict(power).write_with_scores(tmp_path / "map.tif", tmp_path / "scores.tif")
+    sc.Model.load(tmp_path / "m").predict(power).write_with(tmp_path / "map.tif", scores=tmp_path / "scores.tif")
     assert np.array_equal(maps[0], maps[1])
     assert np.array_equal(maps[0], sc.read_map(tmp_path / "map.tif").to_numpy().filled())
     assert np.array_equal(maps[0] == 0, np.isnan(power))

@@ -1275,6 +1275,613 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Samples
+         * @description With `layer_id`, those that lie on that map, whichever map they were drawn on.
+         */
+        get: operations["list_samples"];
+        put?: never;
+        /** Draw Sample */
+        post: operations["draw_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Sample
+         * @description About how many points such a sample would have.
+         */
+        post: operations["plan_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import Sample */
+        post: operations["import_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Sample */
+        get: operations["read_sample"];
+        put?: never;
+        post?: never;
+        /** Delete Sample */
+        delete: operations["delete_sample"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/points": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enlarge Sample */
+        post: operations["enlarge_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Answer Point */
+        put: operations["answer_point"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/classes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Sample Class */
+        post: operations["add_sample_class"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Export Sample */
+        post: operations["export_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/estimates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate Areas */
+        post: operations["estimate_areas"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/samples/{sample_id}/estimates/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Export Estimate */
+        post: operations["export_estimate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Changes */
+        get: operations["list_changes"];
+        put?: never;
+        /** Compare Dates */
+        post: operations["compare_dates"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Change */
+        get: operations["read_change"];
+        put?: never;
+        post?: never;
+        /** Delete Change */
+        delete: operations["delete_change"];
+        options?: never;
+        head?: never;
+        /** Edit Change */
+        patch: operations["edit_change"];
+        trace?: never;
+    };
+    "/api/changes/{change_id}/tiles/{z}/{x}/{y}.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Change Tile */
+        get: operations["change_tile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Change Picture */
+        get: operations["change_picture"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/point": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Change Point
+         * @description The patch there, if there is one.
+         */
+        get: operations["change_point"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/patches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Patches */
+        get: operations["list_patches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/patches/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Decide Patch */
+        put: operations["decide_patch"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/patches/{number}/{side}.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Patch Picture
+         * @description All three show the same ground. The second date is moved by the shift that was corrected.
+         */
+        get: operations["patch_picture"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Review
+         * @description Each format carries the decisions.
+         */
+        post: operations["export_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/{change_id}/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Change
+         * @description What was found, before any review.
+         */
+        get: operations["download_change"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/series": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Measure Series */
+        post: operations["measure_series"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/series/{series_id}/table.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Series
+         * @description `series_id` is the id of its job.
+         */
+        get: operations["download_series"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count Flags */
+        get: operations["count_flags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Watches */
+        get: operations["list_watches"];
+        put?: never;
+        /**
+         * Add Watch
+         * @description The scenes that have the code already are taken first.
+         */
+        post: operations["add_watch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watches/{watch_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Watch */
+        get: operations["read_watch"];
+        /**
+         * Change Watch
+         * @description A new threshold or class holds at once, for past dates too. Other settings compare the dates again.
+         */
+        put: operations["change_watch"];
+        post?: never;
+        /**
+         * Delete Watch
+         * @description Its maps and comparisons stay.
+         */
+        delete: operations["delete_watch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watches/{watch_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Retry Watch */
+        post: operations["retry_watch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Experiments */
+        get: operations["list_experiments"];
+        put?: never;
+        /** Start Experiment */
+        post: operations["start_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Experiment
+         * @description What can be chosen, and how many runs the choices make. Nothing is run.
+         */
+        post: operations["plan_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{experiment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Experiment */
+        get: operations["read_experiment"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Experiment
+         * @description The models that were kept from it stay.
+         */
+        delete: operations["delete_experiment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{experiment_id}/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep Run */
+        post: operations["keep_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{experiment_id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Experiment Report */
+        get: operations["read_experiment_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{experiment_id}/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Held Out Map */
+        get: operations["download_held_out_map"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{experiment_id}/tiles/{z}/{x}/{y}.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Experiment Tile */
+        get: operations["experiment_tile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs": {
         parameters: {
             query?: never;
@@ -1506,6 +2113,227 @@ export interface components {
             /** Colour */
             colour: string | null;
         };
+        /**
+         * Change
+         * @description A comparison of two dates. `caution` must be shown with its hectares.
+         *
+         *     `flag` is `open` from when a watch finds more than its threshold, until it is dismissed or all is reviewed.
+         */
+        Change: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "scenes" | "maps";
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Before Date */
+            before_date: string | null;
+            /** After Date */
+            after_date: string | null;
+            /** Simulated */
+            simulated: boolean;
+            /** Approximate */
+            approximate: boolean;
+            /** Changed Ha */
+            changed_ha: number | null;
+            /** Patches */
+            patches: number;
+            /** Waiting */
+            waiting: number;
+            /** Revision */
+            revision: number;
+            confirmed: components["schemas"]["Tally"];
+            rejected: components["schemas"]["Tally"];
+            /** Caution */
+            caution: string | null;
+            /** Watch Id */
+            watch_id: string | null;
+            /** Watched Ha */
+            watched_ha: number | null;
+            /** Flag */
+            flag: ("open" | "dismissed" | "reviewed") | null;
+        };
+        /**
+         * ChangeDetail
+         * @description `picture` shows all of it, and `tiles` is an XYZ template. Both take `?view=decisions`.
+         *
+         *     `looks` are those that the user can still see. `backdrop` is the tiles of the second date's scene.
+         */
+        ChangeDetail: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "scenes" | "maps";
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Before Date */
+            before_date: string | null;
+            /** After Date */
+            after_date: string | null;
+            /** Simulated */
+            simulated: boolean;
+            /** Approximate */
+            approximate: boolean;
+            /** Changed Ha */
+            changed_ha: number | null;
+            /** Patches */
+            patches: number;
+            /** Waiting */
+            waiting: number;
+            /** Revision */
+            revision: number;
+            confirmed: components["schemas"]["Tally"];
+            rejected: components["schemas"]["Tally"];
+            /** Caution */
+            caution: string | null;
+            /** Watch Id */
+            watch_id: string | null;
+            /** Watched Ha */
+            watched_ha: number | null;
+            /** Flag */
+            flag: ("open" | "dismissed" | "reviewed") | null;
+            /** Before Name */
+            before_name: string;
+            /** After Name */
+            after_name: string;
+            /** Figures */
+            figures: components["schemas"]["Figure"][];
+            /** Kinds */
+            kinds: components["schemas"]["ChangeKind"][];
+            from_to: components["schemas"]["FromTo"] | null;
+            /** Decisions */
+            decisions: components["schemas"]["Key"][];
+            /** Notes */
+            notes: string[];
+            /** Bounds */
+            bounds: number[] | null;
+            /** Zones Id */
+            zones_id: string | null;
+            /** Tiles */
+            tiles: string | null;
+            /** Backdrop */
+            backdrop: string | null;
+            /** Picture */
+            picture: string;
+            /** Looks */
+            looks: components["schemas"]["Look"][];
+            /** Report */
+            report: string;
+            /** Table */
+            table: string;
+            /** Raster */
+            raster: string;
+        };
+        /**
+         * ChangeDraft
+         * @description Two scenes or two maps, inside the zones `zones_id` if they are given. What is left out is chosen to suit.
+         *
+         *     `false_alarms` is for scenes: the share of unchanged ground that may be marked by chance. `with_doubted` is
+         *     for maps: ground that their model doubts is compared too.
+         */
+        ChangeDraft: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "scenes" | "maps";
+            /** Before Id */
+            before_id: string;
+            /** After Id */
+            after_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+            /** False Alarms */
+            false_alarms?: number | null;
+            /** Min Area Ha */
+            min_area_ha?: number | null;
+            /**
+             * With Doubted
+             * @default false
+             */
+            with_doubted?: boolean;
+            /** Name */
+            name?: string | null;
+        };
+        /**
+         * ChangeEdit
+         * @description `dismissed` puts a watch's flag away.
+         */
+        ChangeEdit: {
+            /** Name */
+            name?: string | null;
+            /** Dismissed */
+            dismissed?: boolean | null;
+        };
+        /**
+         * ChangeKind
+         * @description All the patches that changed in one way.
+         */
+        ChangeKind: {
+            /**
+             * Patches
+             * @default 0
+             */
+            patches: number;
+            /** Area Ha */
+            area_ha: number | null;
+            /**
+             * Pixels
+             * @default 0
+             */
+            pixels: number;
+            /** What */
+            what: string;
+            /** Colour */
+            colour: string;
+        };
+        /**
+         * ChangedPatch
+         * @description `pictures` is an address that takes `/before.png`, `/after.png` or `/outline.png`.
+         *
+         *     They show `across_m` of ground, or with `?wide=true`, `wide_m`.
+         */
+        ChangedPatch: {
+            /** Number */
+            number: number;
+            /** What */
+            what: string;
+            /** Area Ha */
+            area_ha: number | null;
+            /** Pixels */
+            pixels: number;
+            /** Change Db */
+            change_db: number | null;
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "waiting" | "confirmed" | "rejected";
+            /** Bounds */
+            bounds: number[] | null;
+            /** Across M */
+            across_m: number | null;
+            /** Wide M */
+            wide_m: number | null;
+            /** Pictures */
+            pictures: string;
+        };
         /** Choice */
         Choice: {
             /** Value */
@@ -1557,7 +2385,20 @@ export interface components {
             /** Colour */
             colour: string;
         };
-        /** Classification */
+        /**
+         * ClassMerge
+         * @description Classes that become one. With no `name`, their ground is left out.
+         */
+        ClassMerge: {
+            /** Name */
+            name?: string | null;
+            /** Class Ids */
+            class_ids: number[];
+        };
+        /**
+         * Classification
+         * @description Ground with less confidence than `uncertain` gets no class.
+         */
         Classification: {
             /** Model Id */
             model_id: string;
@@ -1568,6 +2409,8 @@ export interface components {
              * @default false
              */
             force?: boolean;
+            /** Uncertain */
+            uncertain?: number | null;
         };
         /**
          * Confusion
@@ -1613,6 +2456,20 @@ export interface components {
             point: number[];
             bounds: number[];
         };
+        /**
+         * Doubt
+         * @description With no `share`, it could not be looked for, and `meaning` says why.
+         */
+        Doubt: {
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Share */
+            share: number | null;
+            /** Meaning */
+            meaning: string;
+        };
         /** Download */
         Download: {
             /** Title */
@@ -1641,8 +2498,278 @@ export interface components {
             /** Placement Revision */
             placement_revision?: number | null;
         };
-        /** Estimate */
-        Estimate: Record<string, never>;
+        /**
+         * Estimate
+         * @description `covers` says which ground it is of.
+         */
+        Estimate: {
+            /** Approximate */
+            approximate: boolean;
+            /** Covers */
+            covers: string;
+            /** Points */
+            points: number;
+            /** Overall Accuracy */
+            overall_accuracy: number | null;
+            /** Overall Accuracy Range */
+            overall_accuracy_range: number[] | null;
+            /** Legend */
+            legend: components["schemas"]["SampleClass"][];
+            /** Classes */
+            classes: components["schemas"]["EstimatedArea"][];
+            /**
+             * Zones
+             * @default []
+             */
+            zones: components["schemas"]["EstimatedZone"][];
+        };
+        /**
+         * EstimateDraft
+         * @description The map may be any of the same ground.
+         */
+        EstimateDraft: {
+            /** Layer Id */
+            layer_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+        };
+        /** EstimateExport */
+        EstimateExport: {
+            /** Layer Id */
+            layer_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "report" | "table";
+        };
+        /**
+         * EstimatedArea
+         * @description `area_ci95_ha` is the usual margin. The range is the one to quote: it allows for errors that no point met.
+         */
+        EstimatedArea: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Area Ha */
+            area_ha: number;
+            /** Area Ci95 Ha */
+            area_ci95_ha: number;
+            area_range_ha: number[];
+            /** Mapped Ha */
+            mapped_ha: number | null;
+            /** Points */
+            points: number;
+        };
+        /**
+         * EstimatedZone
+         * @description One with too few points has no classes.
+         */
+        EstimatedZone: {
+            /** Zone */
+            zone: string;
+            /** Points */
+            points: number;
+            /** Classes */
+            classes: components["schemas"]["EstimatedArea"][];
+        };
+        /** Experiment */
+        Experiment: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Headline */
+            headline: string;
+            /** Simulated */
+            simulated: boolean;
+            /** Notes */
+            notes: string[];
+        };
+        /**
+         * ExperimentContest
+         * @description Runs that can be ranked against each other, best first, by the first of the `columns`.
+         */
+        ExperimentContest: {
+            /** Title */
+            title: string;
+            /** Columns */
+            columns: string[];
+            /** Unit */
+            unit: string;
+            /** Runs */
+            runs: components["schemas"]["ExperimentRun"][];
+        };
+        /**
+         * ExperimentDraft
+         * @description Every method runs with every set of features, set of sensors and legend: on each scene, or on all if `pool`.
+         *
+         *     An empty set of sensors is all of them. `minutes` is the time that each run of a network may take.
+         */
+        ExperimentDraft: {
+            /** Scene Ids */
+            scene_ids: string[];
+            /** Name */
+            name?: string | null;
+            /**
+             * Pool
+             * @default false
+             */
+            pool?: boolean;
+            /**
+             * Presets
+             * @default [
+             *       "default"
+             *     ]
+             */
+            presets?: string[];
+            /**
+             * Features
+             * @default [
+             *       "own"
+             *     ]
+             */
+            features?: string[];
+            /**
+             * Sensors
+             * @default [
+             *       []
+             *     ]
+             */
+            sensors?: string[][];
+            /**
+             * Legends
+             * @default [
+             *       {
+             *         "merges": []
+             *       }
+             *     ]
+             */
+            legends?: components["schemas"]["LegendChoice"][];
+            /**
+             * Folds
+             * @default 5
+             * @enum {integer}
+             */
+            folds?: 2 | 3 | 4 | 5;
+            /**
+             * Minutes
+             * @default 10
+             */
+            minutes?: number;
+            /** Patch Px */
+            patch_px?: number | null;
+            /**
+             * Force
+             * @default false
+             */
+            force?: boolean;
+        };
+        /**
+         * ExperimentPlan
+         * @description What can be chosen for these scenes, and what the present choices come to. With a `problem`, it cannot run.
+         *
+         *     Unless `is_exact`, some of the `runs` may turn out to be one. `legends` are built-in ones that merge the `classes`.
+         */
+        ExperimentPlan: {
+            /** Classes */
+            classes: components["schemas"]["PlainClass"][];
+            /** Legends */
+            legends: components["schemas"]["Offer"][];
+            /** Features */
+            features: components["schemas"]["Offer"][];
+            /** Sensors */
+            sensors: components["schemas"]["SensorSet"][];
+            /**
+             * Runs
+             * @default 0
+             */
+            runs: number;
+            /**
+             * Is Exact
+             * @default true
+             */
+            is_exact: boolean;
+            /** Most Runs */
+            most_runs: number;
+            /** Most Legends */
+            most_legends: number;
+            /**
+             * Network Minutes
+             * @default 0
+             */
+            network_minutes: number;
+            /** Problem */
+            problem: string | null;
+        };
+        /** ExperimentResults */
+        ExperimentResults: {
+            /** Split */
+            split: string;
+            /** Contests */
+            contests: components["schemas"]["ExperimentContest"][];
+            /** Class Columns */
+            class_columns: string[];
+            /** Error Classes */
+            error_classes: components["schemas"]["PlainClass"][];
+            /** Cautions */
+            cautions: string[];
+            /** Flattery */
+            flattery: string;
+            /** Methods */
+            methods: string;
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Headline */
+            headline: string;
+            /** Simulated */
+            simulated: boolean;
+            /** Notes */
+            notes: string[];
+            /** Report */
+            report: string;
+        };
+        /**
+         * ExperimentRun
+         * @description `figures` go with its contest's `columns`. It trails the best by `gap`, which is noise up to `margin`.
+         */
+        ExperimentRun: {
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            /** Detail */
+            detail: string;
+            /** Figures */
+            figures: components["schemas"]["Measured"][];
+            /** Coverage */
+            coverage: number | null;
+            /** Verdict */
+            verdict: string;
+            /** Gap */
+            gap: number | null;
+            /** Margin */
+            margin: number | null;
+            /** Classes */
+            classes: components["schemas"]["RunClass"][];
+            /** Maps */
+            maps: components["schemas"]["RunMap"][];
+        };
         /**
          * ExportDraft
          * @description `hectares` is a CSV table, for the zones `zones_id` or for the whole layer.
@@ -1654,7 +2781,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "geotiff" | "csv" | "geopackage" | "report" | "hectares" | "likelihood";
+            format: "geotiff" | "csv" | "geopackage" | "report" | "hectares" | "likelihood" | "trust";
             /**
              * With Predicted
              * @default false
@@ -1742,6 +2869,29 @@ export interface components {
             model_id: string;
             /** Scene Ids */
             scene_ids: string[];
+        };
+        /**
+         * Flags
+         * @description The comparisons whose flags are open.
+         */
+        Flags: {
+            /** Count */
+            count: number;
+        };
+        /**
+         * FromTo
+         * @description `amounts` has a row for each class at the first date and a column for each at the second.
+         */
+        FromTo: {
+            /** Classes */
+            classes: components["schemas"]["Key"][];
+            /**
+             * Unit
+             * @enum {string}
+             */
+            unit: "ha" | "pixels";
+            /** Amounts */
+            amounts: number[][];
         };
         /** Health */
         Health: {
@@ -1917,6 +3067,26 @@ export interface components {
             estimate: components["schemas"]["Estimate"] | null;
             series: components["schemas"]["Series"] | null;
         };
+        /** KeptRun */
+        KeptRun: {
+            /**
+             * Run
+             * @default 1
+             */
+            run?: number;
+            /** Name */
+            name?: string | null;
+        };
+        /**
+         * Key
+         * @description A name, and the colour that it is drawn in.
+         */
+        Key: {
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+        };
         /**
          * LabelCheck
          * @description Of the labels at `revision`. The worst come first. `accuracy` is a quick model's, on areas it had not seen.
@@ -2036,6 +3206,7 @@ export interface components {
             /** On Ground */
             on_ground: boolean;
             likelihood: components["schemas"]["View"] | null;
+            trust: components["schemas"]["Trust"] | null;
         };
         /** LayerChange */
         LayerChange: {
@@ -2048,14 +3219,14 @@ export interface components {
         };
         /**
          * LayerPoint
-         * @description `confidence` is the model's own score for the class, from 0 to 1. It is not calibrated.
-         *
-         *     A presence model's map has a `likelihood` in its place.
+         * @description `confidence` is from 0 to 1, and `doubt` says why not to trust the class. A presence map has a `likelihood`.
          */
         LayerPoint: {
             found: components["schemas"]["Class"] | null;
             /** Confidence */
             confidence: number | null;
+            /** Doubt */
+            doubt: string | null;
             /** Likelihood */
             likelihood: number | null;
         };
@@ -2113,12 +3284,50 @@ export interface components {
             classes: components["schemas"]["ClassChange"][];
         };
         /**
+         * LegendChoice
+         * @description A built-in legend that the plan offers, or the labels' own with any `merges`.
+         */
+        LegendChoice: {
+            /** Built In */
+            built_in?: string | null;
+            /**
+             * Merges
+             * @default []
+             */
+            merges?: components["schemas"]["ClassMerge"][];
+        };
+        /**
          * Link
          * @description An address, relative to the server's, that works once.
          */
         Link: {
             /** Path */
             path: string;
+        };
+        /**
+         * Look
+         * @description One way to see a patch at both dates, and how to read it.
+         */
+        Look: {
+            /**
+             * Key
+             * @enum {string}
+             */
+            key: "image" | "classes";
+            /** Title */
+            title: string;
+            /** Help */
+            help: string;
+        };
+        /**
+         * Measured
+         * @description A figure and its 95% interval. Either is null where the ground cannot give it.
+         */
+        Measured: {
+            /** Value */
+            value: number | null;
+            /** Interval */
+            interval: number[] | null;
         };
         /**
          * Member
@@ -2207,6 +3416,11 @@ export interface components {
             /** Name */
             name?: string | null;
         };
+        /** MorePoints */
+        MorePoints: {
+            /** Points */
+            points: number;
+        };
         /** NewClass */
         NewClass: {
             /** Revision */
@@ -2236,6 +3450,35 @@ export interface components {
             secret: string;
         };
         /**
+         * Observation
+         * @description One scene under a watch. `remark` says why it has no `change`, unless it is still `waiting` or `working`.
+         */
+        Observation: {
+            /** Scene Id */
+            scene_id: string;
+            /** Name */
+            name: string;
+            /** Date */
+            date: string | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "working" | "compared" | "first" | "skipped" | "problem";
+            /** Remark */
+            remark: string | null;
+            change: components["schemas"]["Change"] | null;
+        };
+        /** Offer */
+        Offer: {
+            /** Value */
+            value: string;
+            /** Label */
+            label: string;
+            /** Help */
+            help: string;
+        };
+        /**
          * Outline
          * @description Where a draft placement would put an image. `footprint` starts at its top left corner.
          */
@@ -2247,6 +3490,20 @@ export interface components {
             pixel_size_m: number;
             /** Tiles */
             tiles: string;
+        };
+        /** Page[Change] */
+        Page_Change_: {
+            /** Items */
+            items: components["schemas"]["Change"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[ChangedPatch] */
+        Page_ChangedPatch_: {
+            /** Items */
+            items: components["schemas"]["ChangedPatch"][];
+            /** Total */
+            total: number;
         };
         /** Page[Job] */
         Page_Job_: {
@@ -2367,6 +3624,35 @@ export interface components {
              * Format: date-time
              */
             created: string;
+        };
+        /** PlainClass */
+        PlainClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+        };
+        /**
+         * PointAnswer
+         * @description `point` counts from 0. `was` is the answer that the sender last saw there.
+         */
+        PointAnswer: {
+            /** Point */
+            point: number;
+            /** Answer */
+            answer: number | "unsure" | null;
+            /** Was */
+            was?: number | "unsure" | null;
+        };
+        /** PointsExport */
+        PointsExport: {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "gpkg" | "csv" | "geojson";
         };
         /**
          * Polygon
@@ -2507,7 +3793,7 @@ export interface components {
              * Unit
              * @enum {string}
              */
-            unit: "celsius" | "likelihood";
+            unit: "celsius" | "likelihood" | "confidence";
             /** Threshold */
             threshold: number | null;
         };
@@ -2527,6 +3813,191 @@ export interface components {
             revision: number;
             /** Earlier */
             earlier: number;
+        };
+        /** ReviewExport */
+        ReviewExport: {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "report" | "csv" | "geopackage" | "geotiff";
+        };
+        /**
+         * RunClass
+         * @description `figures` go with the experiment's `class_columns`, and `tested` counts its test pixels or patches.
+         */
+        RunClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Status */
+            status: string;
+            /** Tested */
+            tested: number;
+            /** Figures */
+            figures: components["schemas"]["Measured"][];
+        };
+        /**
+         * RunMap
+         * @description The held-out map of one scene. The scene and its labels have tiles for as long as the user can see them.
+         */
+        RunMap: {
+            /** Scene */
+            scene: string;
+            bounds: number[];
+            /** Placed */
+            placed: boolean;
+            /** Class Tiles */
+            class_tiles: string;
+            /** Error Tiles */
+            error_tiles: string;
+            /** Scene Tiles */
+            scene_tiles: string | null;
+            /** Label Tiles */
+            label_tiles: string | null;
+            /** Class File */
+            class_file: string;
+            /** Error File */
+            error_file: string;
+        };
+        /**
+         * Sample
+         * @description `answered` includes the points that are `unsure`. An estimate needs `needed` that are not.
+         */
+        Sample: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Layer Id */
+            layer_id: string | null;
+            /** Scene Id */
+            scene_id: string | null;
+            /** Zones Name */
+            zones_name: string | null;
+            /** Count */
+            count: number;
+            /** Answered */
+            answered: number;
+            /** Unsure */
+            unsure: number;
+            /** Needed */
+            needed: number;
+            /** Revision */
+            revision: number;
+            /** Notes */
+            notes: string[];
+        };
+        /** SampleClass */
+        SampleClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+        };
+        /** SampleClassDraft */
+        SampleClassDraft: {
+            /** Name */
+            name: string;
+        };
+        /**
+         * SampleDraft
+         * @description `precision` is the wanted 95% margin of each class, as a share of all the ground.
+         *
+         *     With `of_class`, it is that class's margin, as a share of its own area. `points` takes its place.
+         */
+        SampleDraft: {
+            /** Layer Id */
+            layer_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+            /** Precision */
+            precision?: number | null;
+            /** Of Class */
+            of_class?: number | null;
+            /** Points */
+            points?: number | null;
+            /** Accuracy */
+            accuracy?: number | null;
+        };
+        /**
+         * SampleImport
+         * @description Points that record no strata are taken as drawn within the map's classes, inside the zones if any are given.
+         */
+        SampleImport: {
+            /** Layer Id */
+            layer_id: string;
+            /** Upload Id */
+            upload_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+            /**
+             * Answers
+             * @default {}
+             */
+            answers?: {
+                [key: string]: string;
+            };
+        };
+        /** SamplePlan */
+        SamplePlan: {
+            /** Points */
+            points: number;
+        };
+        /**
+         * SamplePoint
+         * @description `outline` is its pixel's.
+         */
+        SamplePoint: {
+            /** Outline */
+            outline: number[][];
+            /** Answer */
+            answer: number | "unsure" | null;
+        };
+        /** SamplePoints */
+        SamplePoints: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Layer Id */
+            layer_id: string | null;
+            /** Scene Id */
+            scene_id: string | null;
+            /** Zones Name */
+            zones_name: string | null;
+            /** Count */
+            count: number;
+            /** Answered */
+            answered: number;
+            /** Unsure */
+            unsure: number;
+            /** Needed */
+            needed: number;
+            /** Revision */
+            revision: number;
+            /** Notes */
+            notes: string[];
+            /** Classes */
+            classes: components["schemas"]["SampleClass"][];
+            bounds: number[];
+            /** Points */
+            points: components["schemas"]["SamplePoint"][];
         };
         /**
          * Scene
@@ -2727,8 +4198,84 @@ export interface components {
             /** Alignment */
             alignment: string;
         };
-        /** Series */
-        Series: Record<string, never>;
+        /** SensorSet */
+        SensorSet: {
+            /** Names */
+            names: string[];
+            /** Title */
+            title: string;
+        };
+        /**
+         * Series
+         * @description Hectares by class and date, all on the `ground_ha` that every date maps, and all by the model of `like_id`.
+         *
+         *     `cautions` must be shown with it, and `left_out` says what is not in it, and why.
+         */
+        Series: {
+            /** Like Id */
+            like_id: string;
+            /** Sources */
+            sources: components["schemas"]["SeriesSource"][];
+            /** Classes */
+            classes: components["schemas"]["Key"][];
+            /** Dates */
+            dates: components["schemas"]["SeriesDate"][];
+            /** Ground Ha */
+            ground_ha: number;
+            /** Approximate */
+            approximate: boolean;
+            /** Cautions */
+            cautions: string[];
+            /** Left Out */
+            left_out: string[];
+        };
+        /**
+         * SeriesDate
+         * @description `area_ha` follows the series' classes. `maps` are the names of those that were joined.
+         */
+        SeriesDate: {
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /** Area Ha */
+            area_ha: number[];
+            /** Maps */
+            maps: string[];
+        };
+        /**
+         * SeriesDraft
+         * @description Of the maps that have an area code, or that meet some zones, or both. `zone` is the position of just one.
+         *
+         *     One model's maps are used: that of the map `like_id`, or else the one with the most dates.
+         */
+        SeriesDraft: {
+            /** Area Code */
+            area_code?: string | null;
+            /** Zones Id */
+            zones_id?: string | null;
+            /** Zone */
+            zone?: number | null;
+            /** Like Id */
+            like_id?: string | null;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+        };
+        /**
+         * SeriesSource
+         * @description A model that has mapped the area. `like_id` is one of its maps.
+         */
+        SeriesSource: {
+            /** Like Id */
+            like_id: string;
+            /** Title */
+            title: string;
+            /** Dates */
+            dates: number;
+        };
         /** Setup */
         Setup: {
             /** Secret */
@@ -3027,6 +4574,24 @@ export interface components {
             /** Assignments */
             assignments: components["schemas"]["Assignment"][];
         };
+        /**
+         * Tally
+         * @description Hectares are null where the images have no place on the map.
+         */
+        Tally: {
+            /**
+             * Patches
+             * @default 0
+             */
+            patches: number;
+            /** Area Ha */
+            area_ha: number | null;
+            /**
+             * Pixels
+             * @default 0
+             */
+            pixels: number;
+        };
         /** Token */
         Token: {
             /** Id */
@@ -3095,6 +4660,24 @@ export interface components {
              */
             force?: boolean;
         };
+        /**
+         * Trust
+         * @description How much of a map is in doubt. Confidence is the chance of being right if it is `calibrated`, or else a score.
+         */
+        Trust: {
+            /** Calibrated */
+            calibrated: boolean;
+            /** Least Confidence */
+            least_confidence: number | null;
+            /** Mean Confidence */
+            mean_confidence: number | null;
+            /** Doubted Share */
+            doubted_share: number;
+            /** Doubts */
+            doubts: components["schemas"]["Doubt"][];
+            /** Views */
+            views: components["schemas"]["View"][];
+        };
         /** Upload */
         Upload: {
             /** Id */
@@ -3157,6 +4740,22 @@ export interface components {
             status?: ("active" | "disabled") | null;
         };
         /**
+         * Verdict
+         * @description `was` is the decision that the user saw.
+         */
+        Verdict: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "waiting" | "confirmed" | "rejected";
+            /**
+             * Was
+             * @enum {string}
+             */
+            was: "waiting" | "confirmed" | "rejected";
+        };
+        /**
          * View
          * @description One way to draw something, with `tiles` and a `picture` like its own. A `ramp` is its key.
          */
@@ -3207,6 +4806,97 @@ export interface components {
              * @default 0.5
              */
             threshold?: number;
+        };
+        /**
+         * Watch
+         * @description With a `problem`, it does nothing until that is mended. `problems` counts the scenes that have their own.
+         */
+        Watch: {
+            /** Id */
+            id: string;
+            settings: components["schemas"]["WatchDraft"];
+            /** Model Name */
+            model_name: string | null;
+            /** Class Name */
+            class_name: string | null;
+            /** Boundary Name */
+            boundary_name: string | null;
+            /** Problem */
+            problem: string | null;
+            /** Scenes */
+            scenes: number;
+            /** Latest */
+            latest: string | null;
+            /** Pending */
+            pending: number;
+            /** Problems */
+            problems: number;
+            /** Flagged */
+            flagged: number;
+        };
+        /**
+         * WatchDetail
+         * @description `observations` are newest first, after those that have no date. `like_id` is one of its maps.
+         */
+        WatchDetail: {
+            /** Id */
+            id: string;
+            settings: components["schemas"]["WatchDraft"];
+            /** Model Name */
+            model_name: string | null;
+            /** Class Name */
+            class_name: string | null;
+            /** Boundary Name */
+            boundary_name: string | null;
+            /** Problem */
+            problem: string | null;
+            /** Scenes */
+            scenes: number;
+            /** Latest */
+            latest: string | null;
+            /** Pending */
+            pending: number;
+            /** Problems */
+            problems: number;
+            /** Flagged */
+            flagged: number;
+            /** Like Id */
+            like_id: string | null;
+            /** Observations */
+            observations: components["schemas"]["Observation"][];
+        };
+        /**
+         * WatchDraft
+         * @description A date is flagged when more than `threshold_ha` changed, into or out of `class_id` if that is given.
+         *
+         *     Scenes from before `since` are left out, and so are other users' unless `with_shared`. What has just been built
+         *     is often unlike anything that the model knows, so a watch compares doubted ground too, unless told not to.
+         */
+        WatchDraft: {
+            /** Area Code */
+            area_code: string;
+            /** Model Id */
+            model_id: string;
+            /** Zones Id */
+            zones_id?: string | null;
+            /** Threshold Ha */
+            threshold_ha: number;
+            /** Class Id */
+            class_id?: number | null;
+            /** Min Area Ha */
+            min_area_ha?: number | null;
+            /** Since */
+            since?: string | null;
+            /**
+             * With Shared
+             * @default false
+             */
+            with_shared?: boolean;
+            /**
+             * With Doubted
+             * @default true
+             */
+            with_doubted?: boolean;
         };
         /**
          * Zone
@@ -3315,25 +5005,45 @@ export type BaseMap = components['schemas']['BaseMap'];
 export type Brush = components['schemas']['Brush'];
 export type Categories = components['schemas']['Categories'];
 export type Category = components['schemas']['Category'];
+export type Change = components['schemas']['Change'];
+export type ChangeDetail = components['schemas']['ChangeDetail'];
+export type ChangeDraft = components['schemas']['ChangeDraft'];
+export type ChangeEdit = components['schemas']['ChangeEdit'];
+export type ChangeKind = components['schemas']['ChangeKind'];
+export type ChangedPatch = components['schemas']['ChangedPatch'];
 export type Choice = components['schemas']['Choice'];
 export type Class = components['schemas']['Class'];
 export type ClassAccuracy = components['schemas']['ClassAccuracy'];
 export type ClassArea = components['schemas']['ClassArea'];
 export type ClassChange = components['schemas']['ClassChange'];
+export type ClassMerge = components['schemas']['ClassMerge'];
 export type Classification = components['schemas']['Classification'];
 export type Confusion = components['schemas']['Confusion'];
 export type CornerInput = components['schemas']['Corner-Input'];
 export type CornerOutput = components['schemas']['Corner-Output'];
 export type Dispute = components['schemas']['Dispute'];
+export type Doubt = components['schemas']['Doubt'];
 export type Download = components['schemas']['Download'];
 export type Edit = components['schemas']['Edit'];
 export type Estimate = components['schemas']['Estimate'];
+export type EstimateDraft = components['schemas']['EstimateDraft'];
+export type EstimateExport = components['schemas']['EstimateExport'];
+export type EstimatedArea = components['schemas']['EstimatedArea'];
+export type EstimatedZone = components['schemas']['EstimatedZone'];
+export type Experiment = components['schemas']['Experiment'];
+export type ExperimentContest = components['schemas']['ExperimentContest'];
+export type ExperimentDraft = components['schemas']['ExperimentDraft'];
+export type ExperimentPlan = components['schemas']['ExperimentPlan'];
+export type ExperimentResults = components['schemas']['ExperimentResults'];
+export type ExperimentRun = components['schemas']['ExperimentRun'];
 export type ExportDraft = components['schemas']['ExportDraft'];
 export type Facets = components['schemas']['Facets'];
 export type Figure = components['schemas']['Figure'];
 export type Files = components['schemas']['Files'];
 export type Fit = components['schemas']['Fit'];
 export type FitCheck = components['schemas']['FitCheck'];
+export type Flags = components['schemas']['Flags'];
+export type FromTo = components['schemas']['FromTo'];
 export type Health = components['schemas']['Health'];
 export type HeatDraft = components['schemas']['HeatDraft'];
 export type Hectares = components['schemas']['Hectares'];
@@ -3341,6 +5051,8 @@ export type HectaresDraft = components['schemas']['HectaresDraft'];
 export type ImagePreview = components['schemas']['ImagePreview'];
 export type Import = components['schemas']['Import'];
 export type Job = components['schemas']['Job'];
+export type KeptRun = components['schemas']['KeptRun'];
+export type Key = components['schemas']['Key'];
 export type LabelCheck = components['schemas']['LabelCheck'];
 export type LabelsDraft = components['schemas']['LabelsDraft'];
 export type LabelsPreview = components['schemas']['LabelsPreview'];
@@ -3351,15 +5063,23 @@ export type LayerRevision = components['schemas']['LayerRevision'];
 export type Lead = components['schemas']['Lead'];
 export type LeadsDraft = components['schemas']['LeadsDraft'];
 export type LegendChange = components['schemas']['LegendChange'];
+export type LegendChoice = components['schemas']['LegendChoice'];
 export type Link = components['schemas']['Link'];
+export type Look = components['schemas']['Look'];
+export type Measured = components['schemas']['Measured'];
 export type Member = components['schemas']['Member'];
 export type Merge = components['schemas']['Merge'];
 export type Model = components['schemas']['Model'];
 export type ModelChange = components['schemas']['ModelChange'];
 export type ModelImport = components['schemas']['ModelImport'];
+export type MorePoints = components['schemas']['MorePoints'];
 export type NewClass = components['schemas']['NewClass'];
 export type NewToken = components['schemas']['NewToken'];
+export type Observation = components['schemas']['Observation'];
+export type Offer = components['schemas']['Offer'];
 export type Outline = components['schemas']['Outline'];
+export type PageChange = components['schemas']['Page_Change_'];
+export type PageChangedPatch = components['schemas']['Page_ChangedPatch_'];
 export type PageJob = components['schemas']['Page_Job_'];
 export type PageLayer = components['schemas']['Page_Layer_'];
 export type PageModel = components['schemas']['Page_Model_'];
@@ -3369,6 +5089,9 @@ export type PlacementInput = components['schemas']['Placement-Input'];
 export type PlacementOutput = components['schemas']['Placement-Output'];
 export type PlacementChange = components['schemas']['PlacementChange'];
 export type PlacementRevision = components['schemas']['PlacementRevision'];
+export type PlainClass = components['schemas']['PlainClass'];
+export type PointAnswer = components['schemas']['PointAnswer'];
+export type PointsExport = components['schemas']['PointsExport'];
 export type Polygon = components['schemas']['Polygon'];
 export type PresenceAccuracy = components['schemas']['PresenceAccuracy'];
 export type Preset = components['schemas']['Preset'];
@@ -3379,6 +5102,17 @@ export type Question = components['schemas']['Question'];
 export type Ramp = components['schemas']['Ramp'];
 export type Reset = components['schemas']['Reset'];
 export type Restoration = components['schemas']['Restoration'];
+export type ReviewExport = components['schemas']['ReviewExport'];
+export type RunClass = components['schemas']['RunClass'];
+export type RunMap = components['schemas']['RunMap'];
+export type Sample = components['schemas']['Sample'];
+export type SampleClass = components['schemas']['SampleClass'];
+export type SampleClassDraft = components['schemas']['SampleClassDraft'];
+export type SampleDraft = components['schemas']['SampleDraft'];
+export type SampleImport = components['schemas']['SampleImport'];
+export type SamplePlan = components['schemas']['SamplePlan'];
+export type SamplePoint = components['schemas']['SamplePoint'];
+export type SamplePoints = components['schemas']['SamplePoints'];
 export type Scene = components['schemas']['Scene'];
 export type SceneChange = components['schemas']['SceneChange'];
 export type SceneDraft = components['schemas']['SceneDraft'];
@@ -3386,7 +5120,11 @@ export type ScenePoint = components['schemas']['ScenePoint'];
 export type Segment = components['schemas']['Segment'];
 export type SegmentShape = components['schemas']['SegmentShape'];
 export type Sensor = components['schemas']['Sensor'];
+export type SensorSet = components['schemas']['SensorSet'];
 export type Series = components['schemas']['Series'];
+export type SeriesDate = components['schemas']['SeriesDate'];
+export type SeriesDraft = components['schemas']['SeriesDraft'];
+export type SeriesSource = components['schemas']['SeriesSource'];
 export type Setup = components['schemas']['Setup'];
 export type Shift = components['schemas']['Shift'];
 export type SignIn = components['schemas']['SignIn'];
@@ -3402,16 +5140,22 @@ export type StudyTable = components['schemas']['StudyTable'];
 export type Suggestion = components['schemas']['Suggestion'];
 export type Table = components['schemas']['Table'];
 export type TableDraft = components['schemas']['TableDraft'];
+export type Tally = components['schemas']['Tally'];
 export type Token = components['schemas']['Token'];
 export type TokenDraft = components['schemas']['TokenDraft'];
 export type Training = components['schemas']['Training'];
+export type Trust = components['schemas']['Trust'];
 export type Upload = components['schemas']['Upload'];
 export type UploadDraft = components['schemas']['UploadDraft'];
 export type User = components['schemas']['User'];
 export type UserChange = components['schemas']['UserChange'];
+export type Verdict = components['schemas']['Verdict'];
 export type View = components['schemas']['View'];
 export type Visit = components['schemas']['Visit'];
 export type VulnerabilityDraft = components['schemas']['VulnerabilityDraft'];
+export type Watch = components['schemas']['Watch'];
+export type WatchDetail = components['schemas']['WatchDetail'];
+export type WatchDraft = components['schemas']['WatchDraft'];
 export type Zone = components['schemas']['Zone'];
 export type ZoneAreas = components['schemas']['ZoneAreas'];
 export type ZoneField = components['schemas']['ZoneField'];
@@ -3472,7 +5216,7 @@ export interface operations {
     layer_tile: {
         parameters: {
             query?: {
-                view?: "classes" | "likelihood";
+                view?: "classes" | "likelihood" | "confidence" | "doubts";
             };
             header?: never;
             path: {
@@ -3561,7 +5305,7 @@ export interface operations {
     layer_picture: {
         parameters: {
             query?: {
-                view?: "classes" | "likelihood";
+                view?: "classes" | "likelihood" | "confidence" | "doubts";
                 size?: number;
             };
             header?: never;
@@ -7067,6 +8811,1801 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_samples: {
+        parameters: {
+            query?: {
+                layer_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sample"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draw_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SamplePlan"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleImport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SamplePoints"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enlarge_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MorePoints"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_point: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PointAnswer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sample"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_sample_class: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleClassDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SampleClass"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PointsExport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_areas: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EstimateDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_estimate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sample_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EstimateExport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_changes: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Change_"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_dates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeDetail"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Change"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_tile: {
+        parameters: {
+            query?: {
+                view?: "changes" | "decisions";
+            };
+            header?: never;
+            path: {
+                change_id: string;
+                z: number;
+                x: number;
+                y: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_picture: {
+        parameters: {
+            query?: {
+                view?: "changes" | "decisions";
+                size?: number;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_point: {
+        parameters: {
+            query: {
+                lon: number;
+                lat: number;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangedPatch"] | null;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_patches: {
+        parameters: {
+            query?: {
+                decision?: ("waiting" | "confirmed" | "rejected") | null;
+                what?: string | null;
+                start?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ChangedPatch_"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_patch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Verdict"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Change"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    patch_picture: {
+        parameters: {
+            query?: {
+                look?: "image" | "classes";
+                wide?: boolean;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+                number: number;
+                side: "before" | "after" | "outline";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewExport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+                name: "report.html" | "table.csv" | "change.tif";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    measure_series: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeriesDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_series: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                series_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_flags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flags"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_watches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Watch"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WatchDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchDetail"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                watch_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchDetail"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                watch_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WatchDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchDetail"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                watch_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                watch_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchDetail"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_experiments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"][];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExperimentDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExperimentDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPlan"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentResults"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    keep_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeptRun"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_experiment_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_held_out_map: {
+        parameters: {
+            query?: {
+                run?: number;
+                /** @description Among the run's own scenes. */
+                scene?: number;
+                view?: "classes" | "errors";
+            };
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    experiment_tile: {
+        parameters: {
+            query?: {
+                run?: number;
+                /** @description Among the run's own scenes. */
+                scene?: number;
+                view?: "classes" | "errors" | "labels" | "scene";
+            };
+            header?: never;
+            path: {
+                experiment_id: string;
+                z: number;
+                x: number;
+                y: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
             };
             /** @description Unprocessable Entity */
             422: {

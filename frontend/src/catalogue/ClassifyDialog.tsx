@@ -6,20 +6,27 @@ import { useModels } from "../api/queries";
 import type { Fit, Model, Scene } from "../api/schema";
 import { follow } from "../jobs/follow";
 import { headlineOf } from "../text/accuracy";
-import { count, facts } from "../text/format";
+import { count, facts, percent } from "../text/format";
 import { needsOf } from "../text/sensors";
 import { FormDialog } from "../ui/Form";
-import { Check, ChoiceCard, TextField } from "../ui/fields";
+import { Check, ChoiceCard, SelectField, TextField } from "../ui/fields";
 import { Notes, Notice } from "../ui/Notice";
 import { Loaded } from "../ui/states";
 import { useDebounced } from "../ui/useDebounced";
 import { Thumbnail } from "./Thumbnail";
 
 const LISTED = 8;
+const THRESHOLDS = [
+  ["", "Give its best guess"] as const,
+  ...[0.5, 0.6, 0.7, 0.8, 0.9].map(
+    (least) => [`${least}`, `Leave it blank under ${percent(least, 0)} confidence`] as const,
+  ),
+];
 
 export function ClassifyDialog({ scenes, onStarted }: { scenes: Scene[]; onStarted?: () => void }) {
   const [model_id, setModelId] = useState("");
   const [force, setForce] = useState(false);
+  const [least, setLeast] = useState("");
   const check = { model_id, scene_ids: scenes.map(({ id }) => id) };
   const fits = useQuery({
     queryKey: ["fits", check],
@@ -32,7 +39,9 @@ export function ClassifyDialog({ scenes, onStarted }: { scenes: Scene[]; onStart
   const going = fits.data?.filter((fit) => !fit.problem || (force && fit.can_force)).map((fit) => fit.scene_id) ?? [];
 
   async function classify() {
-    await api.POST("/api/classifications", { body: { model_id, scene_ids: going, force } });
+    await api.POST("/api/classifications", {
+      body: { model_id, scene_ids: going, force, uncertain: Number(least) || null },
+    });
     onStarted?.();
     navigate("/data/scenes");
   }
@@ -50,6 +59,15 @@ export function ClassifyDialog({ scenes, onStarted }: { scenes: Scene[]; onStart
         <Loaded query={fits} label="Checking that the model fits">
           {(all) => <Verdicts fits={all} scenes={scenes} />}
         </Loaded>
+      )}
+      {model_id && (
+        <SelectField
+          label="Where the model is unsure"
+          hint="Ground that is left blank counts in no class's hectares, and as no change."
+          value={least}
+          options={THRESHOLDS}
+          onChange={setLeast}
+        />
       )}
       {fits.data?.some((fit) => fit.problem && fit.can_force) && (
         <Check

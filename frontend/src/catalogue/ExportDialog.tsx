@@ -24,10 +24,15 @@ const LAYER_FORMATS: Format[] = [
 
 const STACK: Format = { ...GEOTIFF, name: "Zip of GeoTIFFs", use: "One image for each sensor, lined up." };
 const LIKELIHOOD: Format = { format: "likelihood", name: "Likelihood", use: "A GeoTIFF of values from 0 to 1." };
+const TRUST: Format = {
+  format: "trust",
+  name: "Confidence and doubts",
+  use: "Two bands that say where to trust the map.",
+};
 
 function formatsOf(entry: Drawn): Format[] {
   if (isScene(entry)) return [entry.kind === "stack" ? STACK : GEOTIFF];
-  return entry.likelihood ? [LIKELIHOOD, ...LAYER_FORMATS] : LAYER_FORMATS;
+  return [...(entry.likelihood ? [LIKELIHOOD] : []), ...LAYER_FORMATS, ...(entry.trust ? [TRUST] : [])];
 }
 
 export function ExportDialog({ entry }: { entry: Drawn }) {

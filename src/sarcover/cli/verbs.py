@@ -200,6 +200,12 @@ def predict(
     scene: Annotated[Path, Argument(metavar="SCENE")],
     output: Output,
     scores: Annotated[Path | None, Option(metavar="OUT.tif", help="Write each class's probability too.")] = None,
+    trust: Annotated[
+        Path | None, Option(metavar="OUT.tif", help="Write the confidence, and where not to trust the map.")
+    ] = None,
+    uncertain: Annotated[
+        float | None, Option(metavar="P", help="Give no class to ground with less confidence than this, such as 0.6.")
+    ] = None,
     zones: Annotated[
         Path | None, Option(metavar="FILE", help="Polygons, or a raster of ids: each gets one class.")
     ] = None,
@@ -215,6 +221,8 @@ def predict(
             scene=scene,
             output=output,
             scores=scores,
+            trust=trust,
+            uncertain=uncertain,
             zones=zones,
             force=force,
             preparation=_preparation(given),

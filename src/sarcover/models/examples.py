@@ -135,7 +135,7 @@ class Examples:
         for name, part in self.domain.parts.items():
             sensors = [sensors_of(entry.working)[name] for entry in self.scenes]
             own = for_kind(features, part.kind)
-            table = self._table(sample, [Levels(as_power(sensor), own) for sensor in sensors], "Measuring levels")
+            table = self.table(sample, [Levels(as_power(sensor), own) for sensor in sensors], "Measuring levels")
             edges += [grey_edges(own, values) for values in table[::2]]
             levels_db.append(
                 tuple(tuple(percentiles(values, np.arange(101)).round(3).tolist()) for values in table[1::2])
@@ -143,16 +143,16 @@ class Examples:
             if part.kind == "hyperspectral":
                 few = replace(sample, pixels=sample.pixels[:: -(-len(sample.pixels) // SPECTRA)])
                 with engine.running(block_px=CUBE_PX):
-                    spectra = self._table(few, [sensor.raster for sensor in sensors], "Reading spectra")
+                    spectra = self.table(few, [sensor.raster for sensor in sensors], "Reading spectra")
                 components[name] = fit_components(spectra, features.components)
         return Frozen(np.array(edges), components), self.domain.with_levels(levels_db)
 
     def features(self, sample: Sample, features: Features, frozen: Frozen) -> np.ndarray:
         """The sample's features, as (feature, pixel)."""
         stacks = [features_of(entry.working, features, frozen) for entry in self.scenes]
-        return self._table(sample, stacks, "Computing features")
+        return self.table(sample, stacks, "Computing features")
 
-    def _table(self, sample: Sample, sources: Sequence[Raster], step: str) -> np.ndarray:
+    def table(self, sample: Sample, sources: Sequence[Raster], step: str) -> np.ndarray:
         """The values under the sample's pixels. A source has the model's own pixels, or those of one sensor."""
         places = sample.pixels.copy()
         for number, (entry, source) in enumerate(zip(self.scenes, sources, strict=True)):

@@ -9,8 +9,10 @@ from sarcover.core.errors import SettingError, listing
 from sarcover.core.legend import Legend
 from sarcover.core.notes import note
 from sarcover.features.sensors import Frozen
+from sarcover.models.calibration import Calibration, SegmentMarks, label_keys
 from sarcover.models.domain import Domain
 from sarcover.models.examples import Examples
+from sarcover.models.familiarity import Familiarity
 from sarcover.models.gamma import Gamma
 from sarcover.models.learner import Learnt, PixelLearner, Training
 from sarcover.models.network import Network
@@ -29,6 +31,7 @@ class Fitted:
 
     `classes` is the position in the legend of each of the scorer's classes. `histograms` is
     (feature, class, bin), over each feature's `histogram_ranges`. `record` is plain JSON.
+    `labelled_segments` are the sorted `label_keys` of the training pixels, for features that have segments.
     """
 
     legend: Legend
@@ -40,6 +43,9 @@ class Fitted:
     histograms: np.ndarray
     histogram_ranges: np.ndarray
     record: dict[str, Any]
+    labelled_segments: np.ndarray | None = None
+    familiarity: Familiarity | None = None
+    calibration: Calibration | None = None
 
 
 def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = None) -> Fitted:
@@ -83,7 +89,15 @@ def fit(recipe: Recipe, examples: Examples, seed: int, earlier: Fitted | None = 
         np.array([_histogram(values, classes, *ends) for values, ends in zip(table, ranges, strict=True)]),
         ranges,
         record,
+        _labelled_segments(recipe, examples, sample),
     )
+
+
+def _labelled_segments(recipe: Recipe, examples: Examples, sample: Sample) -> np.ndarray | None:
+    if "segments" not in recipe.features.features:
+        return None
+    marks = [SegmentMarks(recipe.features.segmentation(entry.working)) for entry in examples.scenes]
+    return np.unique(label_keys(examples.table(sample, marks, "Noting segments")[0], sample.classes))
 
 
 def gather_training(

@@ -16,14 +16,16 @@ from sarcover.labels.built_in import is_presence
 from sarcover.labels.zones import read_zones
 from sarcover.models import saved
 from sarcover.models.allowance import allowed
+from sarcover.models.calibration import Calibration, SegmentMarks
 from sarcover.models.domain import Conformed
 from sarcover.models.examples import Examples
+from sarcover.models.familiarity import Familiarity
 from sarcover.models.fitted import Fitted, fit
 from sarcover.models.fusion import Fusion
 from sarcover.models.lessons import Standardised
 from sarcover.models.network import Network, Trained, require_deep
 from sarcover.models.network_fitting import following
-from sarcover.models.prediction import Prediction
+from sarcover.models.prediction import Prediction, Scoring, check_threshold
 from sarcover.models.recipe import Recipe
 from sarcover.rasters.classmap import MODEL_TAG
 from sarcover.rasters.raster import Raster
@@ -98,19 +100,32 @@ class Model:
         """
         with allowed(self.max_minutes, checkpoints=checkpoints):
             self.check()
-            earlier, examples = self._earlier(), Examples.of(scenes, labels, force, self.recipe.features.sensors)
-            if earlier:
-                examples = examples.with_bands(earlier.fitted.domain, force)
-            self._fitted = fit(self.recipe, examples, self.seed, earlier.fitted if earlier else None)
+            examples = Examples.of(scenes, labels, force, self.recipe.features.sensors)
+            self._fitted = self.learnt(examples, force).lasting(examples)._fitted
         return self
 
-    def predict(self, scene: Any, force: bool = False, zones: Any = None, smooth: bool = True) -> Prediction:
+    def learnt(self, examples: Examples, force: bool = False) -> "Model":
+        """A trained copy that is enough to be tested. `lasting` adds what a model that is kept needs."""
+        if earlier := self._earlier():
+            examples = examples.with_bands(earlier.fitted.domain, force)
+        return replace(self, _fitted=fit(self.recipe, examples, self.seed, earlier.fitted if earlier else None))
+
+    def lasting(self, examples: Examples) -> "Model":
+        """A copy that can tell ground which is unlike these, its training examples."""
+        if not self.fitted.domain.fits(examples.scenes[0].scene):
+            examples = examples.with_bands(self.fitted.domain, force=True)
+        return replace(self, _fitted=replace(self.fitted, familiarity=Familiarity.learn(examples, self.seed)))
+
+    def predict(
+        self, scene: Any, force: bool = False, zones: Any = None, smooth: bool = True, uncertain: float | None = None
+    ) -> Prediction:
         """The scene's map, on its own grid. It is lazy: `write` or `to_numpy` does the work.
 
         A scene that is unlike the training data raises MismatchError, unless `force`. With `zones`, which are polygons
         or a raster of ids, each zone gets one class from all its pixels. Without `smooth`, a patch model's scores are
-        those of the class map's own patches.
+        those of the class map's own patches. Ground with less confidence than `uncertain` gets no class.
         """
+        check_threshold(uncertain)
         fitted, conformed = self.fitted, self.conform(scene, force)
         made_by: dict[str, Any] = {"fingerprint": self.fingerprint, "labelled_pixels": fitted.record["labelled_pixels"]}
         simulated = {"simulated": "true"} if "simulated" in conformed.scene.raster.tags else {}
@@ -122,9 +137,21 @@ class Model:
                 if (size_m := conformed.working.grid.pixel_size_m)
                 else {}
             )
+        if uncertain is not None:
+            made_by["uncertain"] = uncertain
         tags = {MODEL_TAG: json.dumps(made_by), **simulated, **patches}
         likelihood = isinstance(learner, Fusion) and is_presence(self.legend)
-        return Prediction(fitted, conformed, self._units(conformed, zones, smooth), tags, likelihood)
+        marked = fitted.labelled_segments is not None
+        marks = SegmentMarks(self.recipe.features.segmentation(conformed.working)) if marked else None
+        units = self._units(conformed, zones, smooth)
+        return Prediction(
+            fitted, conformed, Scoring(units, marks, likelihood, isinstance(units, Dominant), uncertain), tags
+        )
+
+    def calibrated(self, calibration: Calibration, figures: dict[str, Any]) -> "Model":
+        """The same model, with a calibration and the figures that describe it."""
+        record = {**self.fitted.record, "confidence": figures}
+        return replace(self, _fitted=replace(self.fitted, calibration=calibration, record=record))
 
     def conform(self, scene: Any, force: bool = False) -> Conformed:
         """The scene with the model's bands and pixels. A training scene has them, unless a network was carried over."""

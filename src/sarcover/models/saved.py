@@ -1,4 +1,7 @@
-"""The saved model format. Every version that was ever released must go on opening."""
+"""The saved model format. Every version that was ever released must go on opening.
+
+Version 1 had no calibration, no labelled segments and no examples of its ground.
+"""
 
 from typing import Any
 
@@ -10,13 +13,15 @@ from sarcover.features.definition import Features
 from sarcover.features.sensors import Frozen
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.io.atomic import PathLike
+from sarcover.models.calibration import Calibration
+from sarcover.models.familiarity import Familiarity
 from sarcover.models.fitted import Fitted
 from sarcover.models.recipe import LEARNERS, PARTS, Recipe
 from sarcover.models.stack_domain import read_domain
 from sarcover.units.pooling import Pooling
 from sarcover.units.sampling import Sampling
 
-FORMAT, VERSION = "sarcover-model", 1
+FORMAT, VERSION = "sarcover-model", 2
 _ARRAYS = "classes", "importance", "histograms", "histogram_ranges"
 
 
@@ -34,6 +39,9 @@ def save(path: PathLike, recipe: Recipe, seed: int, fitted: Fitted, overwrite: b
     }
     arrays = {name: getattr(fitted, name) for name in _ARRAYS} | {"grey_edges": fitted.frozen.edges}
     arrays |= {f"components.{sensor}": axes for sensor, axes in fitted.frozen.components.items()}
+    arrays |= fitted.familiarity.arrays() if fitted.familiarity else {}
+    arrays |= {"calibration": fitted.calibration.weights} if fitted.calibration else {}
+    arrays |= {} if fitted.labelled_segments is None else {"labelled_segments": fitted.labelled_segments}
     write_archive(path, document, arrays | fitted.scorer.arrays(), overwrite)
 
 
@@ -62,6 +70,7 @@ def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Rec
     cubes = {name: len(part.bands) for name, part in domain.parts.items() if part.kind == "hyperspectral"}
     for part in domain.parts.values():
         part.check()
+    bands, segments = sum(len(part.levels_db) for part in domain.parts.values()), arrays.get("labelled_segments")
     fitted = Fitted(
         legend=Legend.from_json(document["legend"]),
         domain=domain,
@@ -69,9 +78,11 @@ def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Rec
         scorer=recipe.learner.restore(arrays),
         record=dict(document["record"]),
         **{name: arrays[name] for name in _ARRAYS},
+        labelled_segments=segments,
+        familiarity=Familiarity.restore(arrays, bands),
+        calibration=Calibration.restore(arrays),
     )
-    bands, classes = sum(len(part.levels_db) for part in domain.parts.values()), len(fitted.classes)
-    features = len(domain.feature_names(recipe.features))
+    classes, features = len(fitted.classes), len(domain.feature_names(recipe.features))
     fitted.scorer.check(features, classes)
     shapes = (
         (fitted.frozen.edges.shape, (bands, recipe.features.glcm_levels - 1)),
@@ -80,6 +91,7 @@ def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Rec
             for name, count in cubes.items()
         ),
         (np.shape(fitted.record["labelled_pixels"]), (len(fitted.legend),)),
+        *([] if segments is None else [(segments.shape, (max(segments.size, 1),))]),
         (fitted.classes.shape, (classes,)),
         (fitted.importance.shape, (features,)),
         (fitted.histograms.shape[:-1], (features, classes)),

@@ -21,12 +21,12 @@ from sarcover.radar.geometry import Geometry
 from sarcover.radar.terrain import OwnHeights
 from sarcover.rasters.bilinear import Resampled
 from sarcover.rasters.raster import Averaged, Band, Raster
+from sarcover.rasters.scene import TERRAIN
 
 # Where noise removal leaves less than this, it is raised to it (-50 dB), so that calm water stays valid and dark.
 DARKEST = np.float32(1e-5)
 # A coarser pixel is the mean of at least this many samples along each side. Finer sources are averaged to suit first.
 SAMPLES = 4
-FLAGS = "layover", "shadow"
 # How far real terrain commonly is from a product's own heights.
 OWN_HEIGHT_ERROR_M = 100
 
@@ -55,7 +55,7 @@ class Prepared(Raster):
         if self._denoised:
             np.maximum(values[:count], DARKEST, out=values[:count])
         for plane, band in zip(values[count:], self.bands[count:], strict=True):
-            if band.name in FLAGS:
+            if band.name in TERRAIN:
                 np.rint(plane, out=plane)
         return values
 

@@ -1,6 +1,6 @@
 """A radar image, ready for analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,6 +13,9 @@ from sarcover.io.atomic import PathLike
 from sarcover.io.tiles import TileStore
 from sarcover.rasters import views
 from sarcover.rasters.raster import Band, Raster
+from sarcover.rasters.regridding import Joined, Repeated
+
+TERRAIN = "layover", "shadow"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +24,7 @@ class Scene:
 
     `levels_db` holds percentiles 0 to 100 of each band, and is NaN for a band with no valid pixel.
     `units` is how the file stored the values. Bands that the file did not name are `b1`, `b2` and so on.
+    `terrain` has the bands `layover` and `shadow`, or one of them, where the file did.
     """
 
     kind: ClassVar[str] = "sar"
@@ -30,6 +34,7 @@ class Scene:
     levels_db: np.ndarray
     units: str = "power"
     placed_by_points: bool = False
+    terrain: Raster | None = field(default=None, kw_only=True)
 
     @property
     def grid(self) -> Grid:
@@ -55,8 +60,12 @@ class Scene:
         return self.raster.tags.get("calibration")
 
     def write(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write the power as a Cloud Optimized GeoTIFF."""
-        self.raster.write(path, overwrite)
+        """Write the power, and any layover and shadow, as a Cloud Optimized GeoTIFF."""
+        self.with_terrain.write(path, overwrite)
+
+    @property
+    def with_terrain(self) -> Raster:
+        return Joined([self.raster, Repeated(self.terrain, self.grid)]) if self.terrain else self.raster
 
     @property
     def is_empty(self) -> bool:

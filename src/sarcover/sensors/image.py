@@ -17,8 +17,8 @@ from sarcover.io.stored import Stored
 from sarcover.radar.survey import measure, survey
 from sarcover.rasters.classmap import LEGEND_TAG
 from sarcover.rasters.optical import Optical
-from sarcover.rasters.raster import DERIVED, Band
-from sarcover.rasters.scene import Scene
+from sarcover.rasters.raster import DERIVED, Band, Raster, Selected
+from sarcover.rasters.scene import TERRAIN, Scene
 from sarcover.sensors import metadata
 from sarcover.sensors.border import Border, find_border
 from sarcover.sensors.joining import join
@@ -100,7 +100,14 @@ def read_radar(source: Any, given: SceneOptions, grid: Grid | None = None) -> Sc
     # Only a scene that was written out says of its floats that they are a picture, and they are squared already.
     exported = units == "picture" and not given.units and stored.dtype.kind == "f"
     scene = measure(Power(values, "power" if exported else units, bands, border, tags), stored.name, units)
-    return replace(scene, placed_by_points=stored.placed_by_points)
+    return replace(scene, placed_by_points=stored.placed_by_points, terrain=read_terrain(stored))
+
+
+def read_terrain(stored: Stored) -> Raster | None:
+    """The bands that mark layover and shadow, as `prepare --layers` writes them."""
+    names = [band.name.strip().casefold() for band in stored.bands]
+    found = [name for name in TERRAIN if name in names]
+    return Selected(Values(stored, [*map(names.index, found)]), range(len(found)), found) if found else None
 
 
 def _read_stack(source: Any, given: SceneOptions, grid: Grid | None) -> Scene | None:

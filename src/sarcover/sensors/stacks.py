@@ -1,6 +1,6 @@
 """Sensors, their shifts and a map's grid as a Stack, and a stack's file as those."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from math import ceil
 from pathlib import Path
@@ -71,7 +71,13 @@ def shifted(sensor: Sensor, shift: Shift) -> Sensor:
         return sensor
     if not sensor.grid.is_georeferenced:
         raise InputError(f"{sensor.name} has no coordinate system, so it cannot be shifted by metres.")
-    return replace(sensor, raster=placed(sensor.raster, moved(sensor.grid, shift.applied_m)))
+    return _placed(sensor, lambda grid: moved(grid, shift.applied_m))
+
+
+def _placed(sensor: Sensor, place: Callable[[Grid], Grid]) -> Sensor:
+    if isinstance(sensor, Scene) and sensor.terrain:
+        sensor = replace(sensor, terrain=placed(sensor.terrain, place(sensor.terrain.grid)))
+    return replace(sensor, raster=placed(sensor.raster, place(sensor.grid)))
 
 
 def superposed(sensors: Mapping[str, Sensor]) -> dict[str, Sensor]:
@@ -97,7 +103,7 @@ def superposed(sensors: Mapping[str, Sensor]) -> dict[str, Sensor]:
         grid = Grid(*theirs.shape, ours.transform @ Affine.scale(ours.width / theirs.width), ours.crs)
         if not (ours.transform.is_identity or theirs.transform.is_identity or grid.coincides(theirs)):
             raise InputError(f"{lead} and {name} have coordinates that differ, and no coordinate system. Assign one.")
-        result[name] = replace(sensor, raster=placed(sensor.raster, grid))
+        result[name] = _placed(sensor, lambda _, grid=grid: grid)  # type: ignore[misc]
     return result
 
 
@@ -111,4 +117,5 @@ def _round(sensor: Sensor, grid: Grid) -> Sensor:
     if not isinstance(sensor, Scene):
         return replace(sensor, raster=raster)
     with without_notes():
-        return replace(measure(raster, sensor.name, sensor.units), placed_by_points=sensor.placed_by_points)
+        measured = measure(raster, sensor.name, sensor.units)
+    return replace(sensor, raster=measured.raster, levels_db=measured.levels_db)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sarcover import engine
+from sarcover.assess.confidence import OutOfFold, calibrate
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_report
 from sarcover.assess.tuning import tune
@@ -21,6 +22,8 @@ from sarcover.models.recipe import Recipe
 from sarcover.rasters.scene import Scene
 from sarcover.tasks.learning import Learning
 from sarcover.tasks.request import REPORT_SUFFIXES, Outcome
+
+INNER_FOLDS = 3
 
 
 class Train(Learning):
@@ -59,7 +62,7 @@ def run(request: Train) -> Outcome:
     ):
         model.check()
         examples, everything = _examples(request, request.read_scenes(request.output), model.recipe.features.sensors)
-        accuracy, minutes = None, validation.tune_minutes
+        accuracy, scores, minutes = None, None, validation.tune_minutes
         if validation.test_area is not None:
             # The area stays unseen, so that the saved model is the very one that was tested.
             split = validation.split_for(model, examples)
@@ -67,7 +70,12 @@ def run(request: Train) -> Outcome:
             if not examples.where(partial(split.ground, 0)).counts().any():
                 raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
             accuracy, tested = validate(model, examples, split, minutes)
-            model = tested or model.fit(examples.where(partial(split.training, 0)))
+            training = examples.where(partial(split.training, 0))
+            model = tested.lasting(training) if tested else model.fit(training)
+            # The confidence too must owe nothing to the area, so it takes folds of its own in the training ground.
+            if not model.is_network and not validation.skips_folds:
+                with engine.stage("Confidence"), without_notes():
+                    model, _ = calibrate(model, training, folds=INNER_FOLDS)
         else:
             if not validation.skips_folds and everything is not examples and np.count_nonzero(examples.counts()) < 2:
                 note("The accuracy was not measured: two classes need labels that are not accepted predictions.")
@@ -75,10 +83,11 @@ def run(request: Train) -> Outcome:
                 split = validation.split_for(model, examples)
                 # A patch model that is short of steps misses the faintest positives, so the last gets two shares.
                 minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1 + bool(model.recipe.patch_px)
-                accuracy, _ = validate(model, examples, split, minutes)
+                accuracy, _ = validate(model, examples, split, minutes, witness=(scores := OutOfFold(examples, split)))
             allowance.fits = 1
             with engine.stage("Final model"):
                 model = (tune(model, examples, minutes=minutes) if minutes else model).fit(everything)
+            model = scores.calibrated(model) if scores else model
         model.save(request.output, request.overwrite)
         if request.scores and accuracy:
             write_patches(request.scores, {model.recipe.preset: accuracy}, request.overwrite)

@@ -32,8 +32,8 @@ class Units(Protocol):
     def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
         """Only the wanted pixels need be right."""
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """The classes, and the probabilities as (class, row, column)."""
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The classes, and the probabilities as (class, row, column). Only the wanted pixels need be right."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Pixels:
         table, usable = gather(self.features, window, wanted)
         return paint(self.scorer.classify(table).astype(np.int16), usable, NO_CLASS)
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        table, usable = gather(self.features, window)
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        table, usable = gather(self.features, window, wanted)
         winners, scores = self.scorer.score(table)
         return paint(winners.astype(np.int16), usable, NO_CLASS), paint(scores, usable, np.nan)
 

@@ -49,8 +49,13 @@ class PooledSegments:
             return self._tile_classes(window, wanted)
         return self._classes.read(window)
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        parts = [(part, self._score(core)[:, *part.within(core)]) for core, part in tiles_under(window, self.extent)]
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        parts = []
+        for core, part in tiles_under(window, self.extent):
+            own = None if wanted is None else np.zeros(core.shape, bool)
+            if wanted is not None and own is not None:
+                own[part.within(core)] = wanted[part.within(window)]
+            parts.append((part, self._score(core, own)[:, *part.within(core)]))
         scores = np.empty((len(parts[0][1]), *window.shape), np.float32)
         for part, own in parts:
             scores[:, *part.within(window)] = own
@@ -117,10 +122,10 @@ class PooledZones:
         classes[inside] = self.table.argmax(axis=0)[places]
         return classes
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         inside, outside, places = self._find(window)
         scores = (
-            self.others.scores(window)[1]
+            self.others.scores(window, wanted)[1]
             if outside.any()
             else np.full((len(self.table), *window.shape), np.nan, np.float32)
         )

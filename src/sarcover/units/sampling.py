@@ -48,10 +48,13 @@ class Sample:
     def classes(self) -> np.ndarray:
         return self.pixels[:, 3]
 
-    def table(self, sources: Sequence[Raster], step: str) -> np.ndarray:
-        """The pixels' values, as (band, pixel), in each scene's raster. Only the blocks that hold any are read."""
+    def table(self, sources: Sequence[Raster], step: str, cell_px: int = 1) -> np.ndarray:
+        """The pixels' values, as (band, pixel), in each scene's raster. Only the blocks that hold any are read.
+
+        `cell_px` is how many of the scene's pixels lie along one of a source's.
+        """
         scenes, places = self.pixels[:, 0], self.pixels[:, 1:3]
-        blocks = np.column_stack([scenes, places // engine.current().block_px])
+        blocks = np.column_stack([scenes, places * cell_px // engine.current().block_px])
         order = np.lexsort(blocks.T[::-1])
         groups = np.split(order, np.flatnonzero(np.diff(blocks[order], axis=0).any(axis=1)) + 1)
 

@@ -37,8 +37,8 @@ class Dominant:
     def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
         return self.scores(window)[0]
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        classes, scores = self.units.scores(window)
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        classes, scores = self.units.scores(window, wanted)
         return np.where(scores.max(axis=0) > self.least_score + 1e-6, classes, NO_CLASS), scores
 
 
@@ -52,6 +52,6 @@ class Smooth:
     def classes(self, window: Window, wanted: np.ndarray | None = None) -> np.ndarray:
         return self.units.classes(window, wanted)
 
-    def scores(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        classes = self.classes(window)
+    def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        classes = self.classes(window, wanted)
         return classes, np.where(classes == NO_CLASS, np.float32(np.nan), self.likelihood.read(window))

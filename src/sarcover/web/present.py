@@ -4,9 +4,10 @@ import zlib
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from sarcover.rasters.trust import rows_of
 from sarcover.sensors.metadata import polarisation
 from sarcover.web import schemas
-from sarcover.workspace import catalogue, colours, layers, placement, presets, stacks, studies
+from sarcover.workspace import catalogue, colours, layers, placement, presets, stacks, studies, trust
 from sarcover.workspace.access import Desk
 from sarcover.workspace.forms import Placement
 from sarcover.workspace.jobs.kinds import KINDS
@@ -66,6 +67,8 @@ def _layer(desk: Desk, row: Layer, scene: Scene | None) -> schemas.Layer:
         classes=row.legend["classes"],
         on_ground=bool(row.source),
         likelihood=_view(row, _LIKELIHOOD) if row.has_likelihood else None,
+        trust=row.trust
+        and row.trust | {"doubts": rows_of(row.trust), "views": [_view(row, own) for own in trust.VIEWS]},
     )
 
 

@@ -155,6 +155,26 @@ class View(Shown):
     ramp: Ramp | None
 
 
+class Doubt(Shown):
+    """With no `share`, it could not be looked for, and `meaning` says why."""
+
+    name: str
+    colour: str
+    share: float | None
+    meaning: str
+
+
+class Trust(Shown):
+    """How much of a map is in doubt. Confidence is the chance of being right if it is `calibrated`, or else a score."""
+
+    calibrated: bool
+    least_confidence: float | None
+    mean_confidence: float | None
+    doubted_share: float
+    doubts: list[Doubt]
+    views: list[View]
+
+
 class Layer(Drawn):
     """A map, or labels. `scene_id` is null where the user cannot see the scene.
 
@@ -167,6 +187,7 @@ class Layer(Drawn):
     classes: list[Class]
     on_ground: bool
     likelihood: View | None
+    trust: Trust | None
 
 
 class Scene(Drawn):
@@ -235,13 +256,11 @@ class ScenePoint(Shown):
 
 
 class LayerPoint(Shown):
-    """`confidence` is the model's own score for the class, from 0 to 1. It is not calibrated.
-
-    A presence model's map has a `likelihood` in its place.
-    """
+    """`confidence` is from 0 to 1, and `doubt` says why not to trust the class. A presence map has a `likelihood`."""
 
     found: Class | None = None
     confidence: float | None = None
+    doubt: str | None = None
     likelihood: float | None = None
 
 

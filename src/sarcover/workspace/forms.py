@@ -298,7 +298,10 @@ class FitCheck(Form):
 
 
 class Classification(FitCheck):
+    """Ground with less confidence than `uncertain` gets no class."""
+
     force: bool = False
+    uncertain: float | None = Field(None, gt=0, lt=1)
 
 
 class Zone(Form):
@@ -359,7 +362,7 @@ class ExportDraft(Form):
     A CSV grid cannot mark accepted predictions, so it leaves them out unless `with_predicted`.
     """
 
-    format: Literal["geotiff", "csv", "geopackage", "report", "hectares", "likelihood"]
+    format: Literal["geotiff", "csv", "geopackage", "report", "hectares", "likelihood", "trust"]
     with_predicted: bool = False
     zones_id: Id | None = None
 

@@ -27,6 +27,7 @@ _ENDINGS = {
     "report": " report.html",
     "hectares": " hectares.csv",
     "likelihood": " likelihood.tif",
+    "trust": " trust.tif",
 }
 
 
@@ -146,6 +147,8 @@ def export(desk: Desk, layer: Layer, form: ExportDraft) -> Job:
     }
     if form.format == "likelihood":
         order["likelihood"] = stored.likelihood_view(require_likelihood(layer))
+    if form.format == "trust" or (form.format == "report" and layer.trust):
+        order["trust"] = stored.trust_view(layer)
     if form.format == "report":
         # It shows only what this user can see.
         scene, model = desk.seen(Scene, layer.scene_id), desk.seen(Model, layer.model_id)

@@ -15,7 +15,7 @@ def check_fit(desk: Desk, form: FitCheck) -> Job:
 
 def classify(desk: Desk, form: Classification) -> list[Job]:
     model, scenes = desk.find(Model, form.model_id), [desk.find(Scene, id) for id in form.scene_ids]
-    order = {"model": stored.file_of(model, stored.BARE_MODEL), "model_id": model.id, "force": form.force}
+    order = {"model": stored.file_of(model, stored.BARE_MODEL), **form.model_dump(exclude={"scene_ids"})}
     return [
         submit(desk, "classify", f"Classify {scene.name}", order | {"scene": stored.view(scene)}, [model, scene])
         for scene in scenes

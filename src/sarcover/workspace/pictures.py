@@ -130,7 +130,7 @@ def bands_at(home: Workspace, scene: Scene, lon: float, lat: float) -> list[Reco
             continue
         name = stored.probed(sensor["file"], sensor["kind"], len(sensor["bands"]))
         file = drawing.overview(home.root / stored.file_of(scene, name), 1)
-        if np.isnan(values := file.read(pixel).data[:, 0, 0]).any():
+        if np.isnan(values := file.read(pixel).data[: len(sensor["bands"]), 0, 0]).any():
             continue
         key, convert = _UNITS.get(file.bands[0].tags.get("quantity", ""), ("value", np.asarray))
         names = sensor["bands"] if name == sensor["file"] else [band.name for band in file.bands]

@@ -87,7 +87,7 @@ class Ramp(Shown):
     colours: list[str]
     low: float
     high: float
-    unit: Literal["celsius", "likelihood"]
+    unit: Literal["celsius", "likelihood", "confidence"]
     threshold: float | None = None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from sarcover.io.raster_file import RasterFile
 from sarcover.io.stored import Stored
 from sarcover.rasters.classmap import LEGEND_TAG
+from sarcover.workspace.errors import NotFoundError
 from sarcover.workspace.placement import as_grid
 from sarcover.workspace.studio.edited import Edited, Patches
 from sarcover.workspace.tables import Entry, Layer, Record, Scene, Study
@@ -55,6 +56,13 @@ def likelihood_view(row: Layer) -> Record:
     return beside(view(row), LIKELIHOOD)
 
 
+def trust_view(layer: Layer) -> Record:
+    """That of its trust raster."""
+    if not layer.trust:
+        raise NotFoundError(f"“{layer.name}” does not say where to trust it. Classify its scene again.")
+    return beside(view(layer), CONFIDENCE)
+
+
 def beside(view: Record, name: str) -> Record:
     """The view of another file on the same pixels."""
     kept = {key: view[key] for key in ("id", "name", "grid", "by_hand")}
@@ -78,6 +86,8 @@ def opened(root: Path, view: Record, patches: Patches) -> Stored:
     if "legend" in view:
         file.tags[LEGEND_TAG] = json.dumps(view["legend"])
     elif "bands" in view:
-        file.bands = tuple(replace(band, name=name) for band, name in zip(file.bands, view["bands"], strict=True))
+        # Layover and shadow may follow the named bands.
+        named = [replace(band, name=name) for band, name in zip(file.bands, view["bands"], strict=False)]
+        file.bands = (*named, *file.bands[len(named) :])
         file.tags |= {"radar_band": view["radar_band"]} if view["radar_band"] else {}
     return file

@@ -53,7 +53,8 @@ function Explorer() {
   const pickedFor = (id: string) => picked[id] ?? chosen.layerId;
   const layer = site && shownLayer(site, pickedFor(site.head.id));
   // Another scene would show through its clouds and its faded ramp, in colours that its key does not explain.
-  const alone = sites[0] === site && (layer?.likelihood || (site?.scene && site.scene.kind !== "sar"));
+  const plain = !layer || (!layer.likelihood && views.of(layer).key === "classes");
+  const alone = sites[0] === site && (!plain || (site?.scene && site.scene.kind !== "sar"));
   const drawn = sites
     .slice(0, alone ? 1 : DRAWN)
     .map((each) => ({ site: each, entries: views.drawn(entriesOf(each, style, pickedFor(each.head.id))) }));

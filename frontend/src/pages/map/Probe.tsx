@@ -12,7 +12,9 @@ import { facts, figure, percent, position } from "../../text/format";
 import { channels, MEANINGS } from "../../text/radar";
 import { IconButton } from "../../ui/Button";
 import { Swatch } from "../../ui/marks";
+import { Notice } from "../../ui/Notice";
 import { Loaded } from "../../ui/states";
+import { confidenceMeaning } from "./Trust";
 
 type Place = { lon: number; lat: number };
 
@@ -51,19 +53,23 @@ function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
   });
   return (
     <Loaded query={query}>
-      {({ found, confidence, likelihood }) => (
+      {({ found, confidence, doubt, likelihood }) => (
         <div>
           <h3>
             {found && <Swatch colour={found.colour} />}{" "}
             {found?.name ?? (layer.kind === "map" ? "No class" : "Unlabelled")}
           </h3>
-          {(confidence ?? likelihood) !== null && (
+          {likelihood !== null && (
+            <p className="split">
+              Likelihood <strong>{percent(likelihood, 0)}</strong>
+            </p>
+          )}
+          {confidence !== null && (
             <>
               <p className="split">
-                {likelihood === null ? "Confidence" : "Likelihood"}{" "}
-                <strong>{percent(confidence ?? likelihood, 0)}</strong>
+                Confidence <strong>{percent(confidence, 0)}</strong>
               </p>
-              <small>The model's own score, no guarantee.</small>
+              {doubt ? <Notice tone="warning">{doubt}</Notice> : <small>{confidenceMeaning(layer)}</small>}
             </>
           )}
         </div>

@@ -23,6 +23,7 @@ import { Legend } from "./Legend";
 import { RampKey } from "./RampKey";
 import { HeatStudies, LikelihoodStudies } from "./Studies";
 import { type Site, shortName } from "./sites";
+import { confidenceMeaning, TrustSummary } from "./Trust";
 import { type Views, viewsOf } from "./useViews";
 
 type Props = {
@@ -68,7 +69,14 @@ export function SitePanel({ site, layer, opacities, views, onPick, onSketching }
             <EntryMenu entry={layer} onDeleted={() => navigate(mapPathOf(scene))} />
           </div>
         )}
-        {layer?.likelihood && <LayerViews layer={layer} views={views} />}
+        {layer && viewsOf(layer).length > 1 && <LayerViews layer={layer} views={views} />}
+        {layer?.trust && (
+          <TrustSummary
+            trust={layer.trust}
+            shown={views.of(layer).key === "doubts"}
+            onShow={() => views.set(layer, "doubts")}
+          />
+        )}
         <fieldset className="opacities">
           <legend>Opacity</legend>
           {slider(layer ? views.of(layer).title : "", layer)}
@@ -127,10 +135,12 @@ function SceneViews({ scene, views }: { scene: Scene; views: Views }) {
 function LayerViews({ layer, views }: { layer: Layer; views: Views }) {
   const { key, ramp } = views.of(layer);
   const options = viewsOf(layer).map((view) => [view.key, view.title] as const);
+  const Choice = options.length > 3 ? SelectField : Segmented;
   return (
     <>
-      <Segmented label="Show the layer as" value={key} options={options} onChange={(to) => views.set(layer, to)} />
+      <Choice label="Show the layer as" value={key} options={options} onChange={(to) => views.set(layer, to)} />
       {ramp && <RampKey ramp={ramp} />}
+      {key === "confidence" && <small>{confidenceMeaning(layer)}</small>}
     </>
   );
 }

@@ -6,7 +6,7 @@ import { type Drawn, isScene } from "../../catalogue/entries";
 export function viewsOf(entry: Drawn): View[] {
   if (isScene(entry)) return entry.views;
   const classes = { key: "classes", title: "Classes", tiles: entry.tiles, picture: entry.picture, ramp: null };
-  return entry.likelihood ? [entry.likelihood, classes] : [classes];
+  return [...(entry.likelihood ? [entry.likelihood] : []), classes, ...(entry.trust?.views ?? [])];
 }
 
 /** The view that the user has chosen of each entry. */

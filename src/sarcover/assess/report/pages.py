@@ -10,7 +10,9 @@ from sarcover.assess.comparison import HEADLINES
 from sarcover.assess.detection import MEASURES
 from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
+from sarcover.assess.report.plots import HEIGHT, WIDTH
 from sarcover.assess.report.rendering import PICTURE_PX, render
+from sarcover.assess.report.trust import Doubted, doubts_of, reliability
 from sarcover.assess.zonal.summary import summarize
 from sarcover.core.notes import without_notes
 from sarcover.io.atomic import PathLike, write_text
@@ -19,6 +21,7 @@ from sarcover.models.model import Model
 from sarcover.rasters.classmap import ClassMap
 from sarcover.rasters.scene import Scene
 from sarcover.rasters.stack import Stack
+from sarcover.rasters.trust import DoubtMap, rows_of
 from sarcover.rasters.views import LIKELIHOOD_RAMP, png_address
 
 MOST_PANELS = 6
@@ -36,11 +39,15 @@ SHARED = {
 
 
 class Panel(NamedTuple):
-    """One place in a report. The scene and the labels may be None."""
+    """One place in a report. The scene and the labels may be None.
+
+    Without `doubts`, they are worked out if there is a scene and a model.
+    """
 
     scene: Scene | None
     labels: ClassMap | None
     map: ClassMap
+    doubts: DoubtMap | None = None
 
 
 def write_report(
@@ -57,9 +64,10 @@ def write_report(
     With no panels, it is the report of the model alone.
     """
     legend = model.legend if model and not panels else panels[0].map.legend
-    pictures, areas, labelled = [], [], np.zeros(len(legend), np.int64)
-    for number, (scene, labels, classes) in enumerate(panels):
-        classes = classes.cached()
+    pictures, areas, labelled, doubted = [], [], np.zeros(len(legend), np.int64), Doubted()
+    for number, (scene, labels, given, known) in enumerate(panels):
+        classes = given.cached()
+        doubts = doubted.add(known or doubts_of(classes, scene, model))
         with without_notes():
             areas.append(summarize(classes).zones[0]["classes"])
         labelled += labels.counts() if labels else 0
@@ -69,6 +77,7 @@ def write_report(
                     "name": scene.name if scene else classes.name,
                     "grid": classes.grid,
                     "images": pictures_of(scene, Labels=labels, Map=classes),
+                    "doubts": pictures_of(None, Doubts=doubts),
                 }
             )
     in_hectares = all(entry["area_ha"] is not None for own in areas for entry in own)
@@ -92,6 +101,12 @@ def write_report(
         in_hectares=in_hectares,
         extent=list(zip(legend, _shares(labelled), labelled.tolist(), _shares(amounts), amounts.tolist(), strict=True)),
         model=model and model.describe(),
+        doubted=doubted.shares,
+        doubt_rows=rows_of(doubted.shares) if doubted.shares else [],
+        reliability=reliability(confidence)
+        if (confidence := model and model.fitted.record.get("confidence"))
+        else None,
+        chart_size=(WIDTH, HEIGHT),
         histograms=_histograms(model) if model else [],
         curves=model and learning_curves(model.fitted.record.get("training")),
         block_rows=model and _block_rows(model, accuracy),

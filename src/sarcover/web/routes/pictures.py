@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from sarcover.core.version import __version__
 from sarcover.web import present, schemas
 from sarcover.web.gate import Caller, Signed
-from sarcover.workspace import drawing, pictures, placement, scenes, stored
+from sarcover.workspace import drawing, pictures, placement, scenes, stored, trust
 from sarcover.workspace.forms import Placement
 from sarcover.workspace.pictures import Look
 from sarcover.workspace.tables import Layer, Scene
@@ -22,7 +22,12 @@ from sarcover.workspace.tables import Layer, Scene
 router = APIRouter()
 # More threads would only contend for the interpreter, and each has to set up its own projections.
 _DRAWERS = ThreadPoolExecutor(2, "tiles")
-_LAYER_VIEWS = {"classes": pictures.of_layer, "likelihood": pictures.of_likelihood}
+_LAYER_VIEWS = {
+    "classes": pictures.of_layer,
+    "likelihood": pictures.of_likelihood,
+    "confidence": trust.of_confidence,
+    "doubts": trust.of_doubts,
+}
 
 Zoom = Annotated[int, Path(ge=0, le=drawing.MOST_ZOOM)]
 Index = Annotated[int, Path(ge=0, lt=2**drawing.MOST_ZOOM)]
@@ -31,7 +36,7 @@ Longitude = Annotated[float, Query(ge=-1e4, le=1e4)]
 Latitude = Annotated[float, Query(ge=-90, le=90)]
 Draft = Annotated[str | None, Query(max_length=2000, description="The JSON of a placement that is not saved.")]
 SceneView = Annotated[str | None, Query(max_length=64, description="The key of one of the scene's views.")]
-LayerView = Literal["classes", "likelihood"]
+LayerView = Literal["classes", "likelihood", "confidence", "doubts"]
 PNG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/png": {}}}}}
 
 
@@ -97,14 +102,15 @@ def scene_point(caller: Signed, scene_id: str, lon: Longitude, lat: Latitude) ->
 def layer_point(caller: Signed, layer_id: str, lon: Longitude, lat: Latitude) -> schemas.LayerPoint:
     layer = _find(caller, Layer, layer_id)
     pixel = pictures.pixel_at(placement.as_grid(layer.grid), lon, lat)
-    if pixel and layer.has_likelihood:
-        (score,) = pictures.values_at(caller.home, layer, stored.LIKELIHOOD, pixel).tolist()
-        likelihood = None if np.isnan(score) else round(score, 3)
-        return schemas.LayerPoint(found=pictures.class_at(caller.home, layer, pixel), likelihood=likelihood)
-    if not pixel or not (found := pictures.class_at(caller.home, layer, pixel)):
+    if not pixel:
         return schemas.LayerPoint()
-    scores = pictures.values_at(caller.home, layer, stored.CONFIDENCE, pixel) if layer.kind == "map" else None
-    return schemas.LayerPoint(found=found, confidence=None if scores is None else int(scores[0]) / 100)
+    point = schemas.LayerPoint(
+        found=pictures.class_at(caller.home, layer, pixel), **trust.at(caller.home, layer, pixel)
+    )
+    if layer.has_likelihood:
+        (score,) = pictures.values_at(caller.home, layer, stored.LIKELIHOOD, pixel).tolist()
+        point.likelihood = None if np.isnan(score) else round(score, 3)
+    return point
 
 
 async def _in_turn(answer: Callable[[], Response]) -> Response:

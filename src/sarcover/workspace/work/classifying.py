@@ -29,17 +29,19 @@ def check_fit(bench: Bench) -> Record:
 
 
 def classify(bench: Bench) -> Record:
-    """A presence model's scores are kept whole, as a likelihood. Of any other, only the best is."""
+    """A presence model's scores are kept too, as a likelihood."""
     presence = is_presence(Model.load(model := bench.root / bench.order["model"]).legend)
     request = predict.Predict(
         model=model,
         scene=bench.scene(bench.order["scene"]),
         output=bench.out / stored.CLASSES,
-        scores=(scores := bench.scratch("scores") / stored.LIKELIHOOD if presence else bench.out / stored.CONFIDENCE),
-        best_score=not presence,
+        scores=(scores := bench.scratch("scores") / stored.LIKELIHOOD if presence else None),
+        trust=bench.out / stored.CONFIDENCE,
+        uncertain=bench.order.get("uncertain"),
         force=bench.order["force"],
     )
-    counts = [entry["pixels"] for entry in predict.run(request).data["classes"]]
-    if presence:
+    made = predict.run(request).data
+    legend = legend_record(read_map(request.output).legend, [entry["pixels"] for entry in made["classes"]])
+    if scores:
         likelihood.keep(scores, bench.out)
-    return {"legend": legend_record(read_map(request.output).legend, counts), "has_likelihood": presence}
+    return {"legend": legend, "has_likelihood": presence, "trust": made["trust"]}

@@ -6,16 +6,20 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from sarcover import engine
 from sarcover.assess.accuracy import Report
 from sarcover.assess.evaluation import align, score
 from sarcover.assess.report import Panel, write_report
 from sarcover.core.errors import LabelError, OutputError
 from sarcover.core.notes import collect_notes, note
 from sarcover.io import tables
+from sarcover.io.cog import Layout, cog_writer
+from sarcover.io.stored import Stored
 from sarcover.labels.maps import read_map
 from sarcover.labels.reading import read_labels
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import MODEL_TAG
+from sarcover.rasters.trust import StoredDoubts
 from sarcover.workspace.home import NO_ROOM
 from sarcover.workspace.tables import Record
 from sarcover.workspace.work import showing
@@ -38,6 +42,8 @@ def export(bench: Bench) -> Record:
         _scene(bench, path, tags | ({"acquisition_date": order["date"]} if order["date"] else {}))
     elif order["format"] == "likelihood":
         Likelihood(bench.opened(order["likelihood"])).write(path, tags=tags)
+    elif order["format"] == "trust":
+        _copy(bench.opened(order["trust"]), path, tags)
     elif order["format"] == "hectares":
         rows = [row | {"approximate": "yes" if by_hand else "no"} for row in summary(bench).rows()]
         tables.write_table(path, list(rows[0]), (list(row.values()) for row in rows), False)
@@ -55,6 +61,12 @@ def export(bench: Bench) -> Record:
             classes.predicted = lambda window: np.ones(window.shape, bool)
         classes.write(path, tags=tags)
     return {"file": path.name, "name": order["download"]}
+
+
+def _copy(file: Stored, path: Path, tags: Record) -> None:
+    with cog_writer(path, Layout(file.grid, file.dtype, file.bands, file.tags | tags), False) as write:
+        for window, block in engine.blocks(file.read, file.grid.window, "Writing"):
+            write(window, block.data)
 
 
 def _scene(bench: Bench, path: Path, tags: Record) -> None:
@@ -92,7 +104,8 @@ def _report(bench: Bench, path: Path) -> None:
         elif order["held_out"] is not None and not presence:
             note(f"In training, the model was right on {order['held_out']:.1%} of ground that it had not seen.")
         model = Model.load(bench.root / order["model"]) if order["model"] else None
-        write_report(path, accuracy, [Panel(scene, labels, mapped)], model, notes)
+        doubts = StoredDoubts(bench.opened(order["trust"]), mapped) if "trust" in order else None
+        write_report(path, accuracy, [Panel(scene, labels, mapped, doubts)], model, notes)
 
 
 def _with_caution(accuracy: Report, order: Record) -> Report:

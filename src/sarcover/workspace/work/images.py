@@ -13,7 +13,7 @@ from sarcover.preparation.options import Preparation
 from sarcover.preparation.siting import choose_site
 from sarcover.preparation.source import open_source
 from sarcover.rasters.optical import Optical
-from sarcover.rasters.scene import Scene
+from sarcover.rasters.scene import TERRAIN, Scene
 from sarcover.sensors import metadata
 from sarcover.sensors.image import SceneOptions, read_radar, read_scene
 from sarcover.sensors.optical.reading import is_optical, read_optical
@@ -162,6 +162,8 @@ class Image:
                 raise SettingError("The area is given both as a file and by --aoi. Keep one.")
             screening.vectors(area := bench.path("area"), None)
             options["aoi"] = area
+        if bench.paths("dem") and self.product and self.product.geometry:
+            options["layers"] = TERRAIN
         return Preparation(**{"dem": [screening.raster(path).path for path in bench.paths("dem")]} | options)
 
     def _described(self, grid: Grid, bands: list[str], polarisations: list[Any], tags: Record) -> ImagePreview:

@@ -62,7 +62,7 @@ def store(sensor: Sensor, path: Path, tags: Record | None = None) -> None:
     kind = {KIND_TAG: sensor.kind} if isinstance(sensor, Optical) else {}
     block_px = min(engine.current().block_px, 2 ** int(np.log2(BLOCK_VALUES / len(sensor.bands)) / 2))
     with engine.running(block_px=block_px):
-        sensor.raster.write(path, tags=kind | (tags or {}))
+        (sensor.raster if isinstance(sensor, Optical) else sensor.with_terrain).write(path, tags=kind | (tags or {}))
 
 
 def store_clouds(image: Optical, path: Path) -> None:

@@ -1,0 +1,133 @@
+"""Calibrating a model's confidence on the scores that its folds gave to ground they had not learnt."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sarcover import engine
+from sarcover.assess.accuracy import Report
+from sarcover.assess.splits import Split
+from sarcover.assess.validation import Validation, validate
+from sarcover.core.errors import LabelError
+from sarcover.core.keys import random_keys
+from sarcover.core.notes import note, without_notes
+from sarcover.io.tiles import TILE_PX
+from sarcover.models.allowance import allowed
+from sarcover.models.calibration import UNCHANGED, Calibration
+from sarcover.models.examples import Examples
+from sarcover.models.model import Model
+from sarcover.rasters.classmap import NO_CLASS
+
+BINS, THRESHOLDS = 10, (0.5, 0.6, 0.7, 0.8, 0.9)
+# Each fold scores about this many pixels, drawn from tiles that hold at most this much labelled ground.
+PIXELS, GROUND_PX = 6000, 1_500_000
+LEAST_PIXELS = 200
+
+
+class Scored(NamedTuple):
+    """Pixels' clues, whether their classes were right, and how many pixels each stands for."""
+
+    clues: np.ndarray
+    right: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list["Scored"]) -> "Scored":
+        return cls(*(np.concatenate(own, axis=-1) for own in zip(*parts, strict=True)))
+
+
+class OutOfFold:
+    """A witness for `validate`.
+
+    It scores all labelled ground that a fold did not train on, the gap included: a map has ground close to its labels
+    too, and only there do segments that held labels show what they are worth.
+    """
+
+    def __init__(self, examples: Examples, split: Split) -> None:
+        self.examples, self.split, self.folds = examples, split, list[Scored]()
+
+    def __call__(self, model: Model, fold: int) -> None:
+        fold = fold.labels[0].mask.args[0] if isinstance(fold, Examples) else fold
+        unseen = self.examples.where(lambda scene, window: ~self.split.training(fold, scene, window))
+        sample = unseen.sample(PIXELS, model.seed)
+        # A class that the fold hardly saw says nothing of the final model, which sees all of it.
+        learnt = np.array(model.fitted.record["labelled_pixels"])
+        known = (learnt > 0) & (learnt >= self.split.least_training_share * (learnt + sample.counts))
+        weights = sample.counts / np.maximum(np.bincount(sample.classes, minlength=len(known)), 1)
+        with without_notes():
+            predictions = [model.predict(scene) for scene in unseen.scenes]
+
+        def score(pixels: np.ndarray) -> Scored:
+            classes, clues = predictions[pixels[0, 0]].clues_at(pixels[:, 1], pixels[:, 2])
+            mapped, truth = (classes != NO_CLASS) & ~np.isnan(clues[0]), pixels[:, 3]
+            return Scored(clues[:, mapped].astype(float), (classes == truth)[mapped], weights[truth[mapped]])
+
+        tiles = self._tiles(sample.pixels[known[sample.classes]], weights)
+        if parts := list(engine.run(score, tiles, "Scoring for confidence")):
+            self.folds.append(Scored.joined(parts))
+
+    def _tiles(self, pixels: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+        """The pixels of each of some tiles, which are taken at random until they hold enough ground."""
+        side_px = TILE_PX * np.array([entry.factor for entry in self.examples.scenes])[pixels[:, 0]]
+        keys = random_keys(0, (pixels[:, 0] << 16) + pixels[:, 1] // side_px, pixels[:, 2] // side_px)
+        tiles = np.unique(keys, return_inverse=True)[1]
+        ground = np.bincount(tiles, weights[pixels[:, 3]])
+        return [pixels[tiles == tile] for tile in np.flatnonzero(np.cumsum(ground) - ground < GROUND_PX)]
+
+    def calibrated(self, model: Model) -> Model:
+        """The model with a calibration, or as it was if too little was scored."""
+        if sum(len(fold.right) for fold in self.folds) < LEAST_PIXELS:
+            note("Too little ground could be held out to calibrate the confidence, so it is the model's own score.")
+            return model
+        every = Scored.joined(self.folds)
+        calibration = Calibration.fit(*every)
+        # Each fold is judged by the curve of the others.
+        others = [[own for own in self.folds if own is not fold and len(own.right)] for fold in self.folds]
+        curves = [Calibration.fit(*Scored.joined(own)) if own else calibration for own in others]
+        confidence = np.concatenate([curve.chance(fold.clues) for curve, fold in zip(curves, self.folds, strict=True)])
+        before = calibration_error(Calibration(UNCHANGED).chance(every.clues), every.right, every.weights)
+        return model.calibrated(calibration, {"error_before": round(before, 4), **_figures(confidence, every)})
+
+
+def calibrate(
+    model: Model, scenes: Any, labels: Any = None, force: bool = False, **options: Any
+) -> tuple[Model, Report]:
+    """Cross-validate a fitted model's recipe on its training data, as `cross_validate` does.
+
+    Returns the model with a confidence that is calibrated on those folds, and their report.
+    """
+    validation, examples = Validation(**options), Examples.of(scenes, labels, force, model.recipe.features.sensors)
+    if examples.legend.ids != model.legend.ids:
+        raise LabelError("These labels have other classes than the model. Give those that it was trained on.")
+    split = validation.split_for(model, examples)
+    with allowed(model.max_minutes, split.folds):
+        report, _ = validate(model, examples, split, witness=(scores := OutOfFold(examples, split)))
+    return scores.calibrated(model), report
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
+    """The expected calibration error: the mean gap between confidence and accuracy, in ten bins of confidence."""
+    weights = np.broadcast_to(weights, right.shape)
+    return float(np.abs(np.bincount(_bins(confidence), weights * (confidence - right))).sum() / weights.sum())
+
+
+def _bins(confidence: np.ndarray) -> np.ndarray:
+    return np.minimum(confidence * BINS, BINS - 1).astype(int)
+
+
+def _figures(confidence: np.ndarray, scored: Scored) -> dict[str, Any]:
+    def row(chosen: np.ndarray) -> dict[str, float]:
+        weights = scored.weights[chosen]
+        means = {"confidence": confidence[chosen] @ weights, "accuracy": scored.right[chosen] @ weights}
+        share = weights.sum() / scored.weights.sum()
+        return {"share": round(share, 4), **{key: round(value / weights.sum(), 4) for key, value in means.items()}}
+
+    bins = _bins(confidence)
+    return {
+        "error": round(calibration_error(confidence, scored.right, scored.weights), 4),
+        "pixels": len(confidence),
+        "reliability": [row(bins == own) for own in np.unique(bins)],
+        "thresholds": [
+            {"least": least, **row(confidence >= least)} for least in (0, *THRESHOLDS) if confidence.max() >= least
+        ],
+    }

@@ -1,0 +1,63 @@
+"""What ground looks like with its speckle averaged away: the same few numbers whatever the model."""
+
+from functools import reduce
+
+import numpy as np
+
+from sarcover.core.window import Window
+from sarcover.kernels.blocks import block_means
+from sarcover.kernels.decibels import to_db
+from sarcover.radar.tones import as_power
+from sarcover.rasters.raster import Band, Raster
+from sarcover.rasters.regridding import Joined, on_grid
+from sarcover.rasters.scene import Scene
+from sarcover.sensors.joining import sensors_of
+
+CELL_PX, WINDOW_CELLS = 3, 5
+# In dB squared. It keeps the logarithm of perfectly even ground finite, and its rounding errors small.
+LEAST_VARIANCE = np.float32(0.01)
+
+
+class Signature(Raster):
+    """For each cell of 3 x 3 pixels: each band's mean dB, and the variance of dB about it, itself in dB.
+
+    They are those of the most even window of 15 x 15 pixels that holds the cell, as in a Kuwahara filter, so that
+    the edge between two known classes does not look like a third. A cell with no valid pixel is missing.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        self.power = Joined([on_grid(as_power(sensor).raster, scene.grid) for sensor in sensors_of(scene).values()])
+        self.grid = scene.grid.coarser(CELL_PX)
+        self.bands = tuple(Band(name, "texture") for name in [*self.power.names, "variance"])
+
+    def read(self, window: Window) -> np.ndarray:
+        reach = WINDOW_CELLS - 1
+        db = to_db(self.power.read_padded(Window(*(CELL_PX * length for length in window.grow(reach)))))
+        cells = block_means(np.concatenate([db, reduce(np.add, db * db)[None]]), CELL_PX)
+        valid = ~np.isnan(cells[-1])
+        counts, *totals = _window_sums(np.concatenate([valid[None], np.where(valid, cells, 0)]))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            *means, squares = np.array(totals) / counts
+            variance = np.maximum((squares - sum(mean * mean for mean in means)) / len(means), LEAST_VARIANCE)
+            # A window that is mostly missing may be even by chance.
+            planes = np.array([*means, to_db(variance) / 2, np.nan_to_num(variance / counts, nan=np.inf)])
+        signature = _most_even(_most_even(planes).swapaxes(1, 2)).swapaxes(1, 2)[:-1]
+        return np.where(valid[reach:-reach, reach:-reach], signature, np.float32(np.nan))
+
+
+def _window_sums(planes: np.ndarray) -> np.ndarray:
+    for _ in range(2):
+        planes = reduce(np.add, _shifted(planes)).swapaxes(1, 2)
+    return planes
+
+
+def _most_even(planes: np.ndarray) -> np.ndarray:
+    """Of each run of rows, the values where the last plane is least."""
+    best, *others = _shifted(planes)
+    for other in others:
+        best = np.where(other[-1] < best[-1], other, best)
+    return best
+
+
+def _shifted(planes: np.ndarray) -> list[np.ndarray]:
+    return [planes[:, start : start + planes.shape[1] - WINDOW_CELLS + 1] for start in range(WINDOW_CELLS)]

@@ -1,0 +1,59 @@
+"""Where not to trust a model's map of a scene."""
+
+import numpy as np
+
+from sarcover.core.window import Window
+from sarcover.features.signature import CELL_PX, Signature
+from sarcover.models.domain import Conformed
+from sarcover.models.familiarity import Familiarity
+from sarcover.radar.survey import survey
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
+from sarcover.rasters.nearest import nearest
+from sarcover.rasters.trust import Doubt, DoubtMap
+from sarcover.sensors.joining import sensors_of
+
+
+class Doubts(DoubtMap):
+    """Worked out from the scene. Only a map that `can_be_uncertain` is read at all."""
+
+    def __init__(
+        self, classes: ClassMap, scene: Conformed, familiarity: Familiarity | None, can_be_uncertain: bool
+    ) -> None:
+        self.grid, self.name = classes.grid, f"the doubts of {classes.name}"
+        self.classes, self.scene, self.familiarity = classes if can_be_uncertain else None, scene, familiarity
+        self.signature = Signature(scene.working)
+        self.terrains = [
+            own for sensor in sensors_of(scene.scene).values() if (own := getattr(sensor, "terrain", None))
+        ]
+        self.checked = (
+            *[Doubt.UNCERTAIN] * can_be_uncertain,
+            *[Doubt.UNFAMILIAR] * bool(familiarity),
+            *(doubt for doubt in (Doubt.LAYOVER, Doubt.SHADOW) if any(doubt.key in own.names for own in self.terrains)),
+        )
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.of(window, self.classes.read(window) if self.classes else None)
+
+    def of(self, window: Window, classes: np.ndarray | None) -> np.ndarray:
+        """Given the map's classes in the window."""
+        doubts = np.zeros(window.shape, np.int16)
+        if classes is not None:
+            doubts[classes == NO_CLASS] = Doubt.UNCERTAIN
+        if self.familiarity:
+            rows, cols = window.cells(CELL_PX * self.scene.factor)
+            cells = self.familiarity.unfamiliar(self.signature.read(Window.around(rows, cols)))
+            doubts[cells[rows - rows[0]][:, cols - cols[0]]] = Doubt.UNFAMILIAR
+        for terrain in self.terrains:
+            flags = nearest(terrain.read, terrain.grid, self.grid, window, np.float32(0), len(terrain.bands))
+            for name, plane in zip(terrain.names, flags, strict=True):
+                np.maximum(doubts, Doubt[name.upper()], out=doubts, where=plane >= 0.5)
+        doubts[~self.scene.scene.valid.read(window)] = NO_CLASS
+        return doubts
+
+    def unfamiliar_share(self) -> float | None:
+        """Roughly, from a sample of the ground that costs the same on any scene."""
+        if not (familiarity := self.familiarity):
+            return None
+        patches = survey(self.signature.read, self.signature.grid.window, 8)
+        valid = sum(np.count_nonzero(~np.isnan(patch[0])) for patch in patches)
+        return sum(int(familiarity.unfamiliar(patch).sum()) for patch in patches) / max(valid, 1)
