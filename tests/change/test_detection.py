@@ -61,6 +61,18 @@ def test_the_stated_rate_holds_where_nothing_changed(kind, rate):
     assert (verdicts(*pair, false_alarms=rate, min_change_db=0, min_area_ha=0, shift=0) > 1).mean() <= rate
 
 
+@pytest.mark.parametrize(("name", "window_px"), [("refined-lee", 7), ("boxcar", 15)])
+def test_the_default_rate_holds_after_other_filters(name, window_px):
+    pair = (SpeckleFilter(scene(own), name, window_px).to_numpy() for own in dates(ground("town", 512), 0, 3))
+    assert (verdicts(*pair, shift=0) > 1).mean() <= 0.001
+
+
+def test_new_sheds_are_not_taken_for_noise():
+    signs = NONE.copy()
+    signs[60:156, 60:156] = np.kron(np.indices((8, 8)).sum(axis=0) % 2 * 2 - 1, np.ones((12, 12), int))
+    assert rates(verdicts(*dates(ground("fields"), signs, change_db=8), shift=0), signs)[0] > 0.9
+
+
 def test_a_looser_rate_finds_fainter_patches():
     signs = planted(side=8, every=32)
     pair = dates(ground("fields"), signs)

@@ -143,6 +143,7 @@ def test_pictures_are_matched_in_brightness_on_the_unchanged_ground(cli, stretch
     outcome = cli(*files(grey(before), grey(after, *stretch)))
     check(signs=signs)
     assert said(outcome, "matched in brightness")
+    assert said(outcome, "wrong way round") == flood
 
 
 def test_unplaced_pictures_with_a_shift_and_a_black_border(cli):

@@ -29,7 +29,7 @@ def align(before: Raster, after: Raster, names: tuple[str, str], given: Vector |
         match = measure_shift(before, placed(after, grid))
         status = "corrected" if match.status == "shifted" else match.status
         shift = match.shift_m if match.status == "shifted" and match.shift_m else (0.0, 0.0)
-    middle = np.array(grid.shape)[:, None] / 2
+    middle = np.array([grid.height / 2]), np.array([grid.width / 2])
     rows, cols = np.ravel(
         np.subtract(moved(grid, shift).project(*middle, before.grid), grid.project(*middle, before.grid))
     ).round(1)
@@ -46,7 +46,7 @@ def align(before: Raster, after: Raster, names: tuple[str, str], given: Vector |
 def _comparable(first: Grid, second: Grid, names: tuple[str, str]) -> Grid:
     """The second date's grid, or the first's where only their sizes can say that they are of the same ground."""
     if first.is_georeferenced and second.is_georeferenced:
-        check_overlap({names[0]: first, names[1] + " (after)" * (names[0] == names[1]): second})
+        check_overlap({names[0]: first, names[1]: second})
         return second
     unplaced = [name for name, grid in zip(names, (first, second), strict=True) if not grid.is_georeferenced]
     if len(unplaced) == 2 and not (first.transform.is_identity or second.transform.is_identity):

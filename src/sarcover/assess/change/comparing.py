@@ -7,7 +7,7 @@ import numpy as np
 
 from sarcover.assess.change.kinds import kind_of
 from sarcover.assess.change.maps import MapPair
-from sarcover.assess.change.options import LEAST_PATCH_PX, ChangeOptions
+from sarcover.assess.change.options import LEAST_PATCH_PX, ChangeOptions, Kind
 from sarcover.assess.change.patches import OUTSIDE, Patches, States
 from sarcover.assess.change.result import Changes
 from sarcover.assess.change.scenes import ScenePair
@@ -23,6 +23,8 @@ from sarcover.sensors.image import SceneOptions, read_scene
 MAP_OPTIONS = "legend", "unlabelled"
 # Where this share of two scenes moved the same way, their calibration is in doubt.
 NEARLY_ALL = 0.9
+# Where this share of two matched ones did, it may be the rest that moved.
+MUCH = 0.15
 
 
 def change(
@@ -48,7 +50,9 @@ def change(
         for keys in (SceneOptions.model_fields, MAP_OPTIONS)
     )
     settings, trusts = ChangeOptions(**options), (before_trust, after_trust)
-    implied = "scenes" if scene_options.keys() & {"units", "looks"} else "maps" if "legend" in map_options else None
+    implied: Kind | None = (
+        "scenes" if scene_options.keys() & {"units", "looks"} else "maps" if "legend" in map_options else None
+    )
     kind = kind_of(before, after, settings.kind or implied, encoding)
     pair: ScenePair | MapPair
     if kind == "scenes":
@@ -119,8 +123,16 @@ def _remark(result: Changes, in_area: bool) -> None:
         )
     if result.kind == "maps" and found["too_small_pixels"]:
         note(f"Change on {result.amount_text(found, 'too_small')} is in patches under --min-area, and counts as none.")
-    largest = max(found["classes"][1:], key=lambda entry: entry["pixels"], default=None)
-    if result.kind == "scenes" and largest and largest["pixels"] > NEARLY_ALL * found["compared_pixels"]:
+    if result.kind == "maps":
+        return
+    largest = max(found["classes"][1:], key=lambda entry: entry["pixels"])
+    share = largest["pixels"] / found["compared_pixels"]
+    if found["brightness_db"] and share > MUCH:
+        note(
+            f"{share:.0%} of the ground is {largest['name']} after the dates were matched. If it was the rest that "
+            "changed, as in a great flood, this is the wrong way round: give --brightness keep."
+        )
+    elif share > NEARLY_ALL:
         note(
             f"Nearly all the ground is {largest['name']}. Unless that is so, the dates differ in their units or "
             "calibration: check those, or give --brightness match."

@@ -29,10 +29,13 @@ WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
 LOCAL_CELLS, LOCAL_SLACK = 9, 1.4
 # New buildings look like such noise too, so it counts for no more than this, but beside ground that stayed dark.
+# The limit rises with the grain, since a filter smooths some ground far more than other.
 MOST_EXCESS = 2.5
 # Where one date is less sharp, bright targets lift the logarithms round them, though no power is added. So the cells'
 # total power must show at least this share of a segment's change.
 POWER_SHARE = 0.55
+# A filter can spread one bright pixel's speckle over its whole window, so a segment must be wider than that.
+LEAST_WIDTH_GRAINS = 2.2
 # The mean of the root of a standard normal's size.
 _ROOT_MEAN = 0.8222
 # Gamma speckle of many looks about a high level is normal noise, so the segmenter's merging serves.
@@ -81,11 +84,13 @@ class Detector:
 
     def _test(self, graph: "_Graph", ratio: Ratio) -> np.ndarray:
         """Which segments changed."""
-        scores = graph.scores / self._spread(graph.segments(ratio).pixels) ** 2
+        pixels = graph.segments(ratio).pixels
+        scores = graph.scores / self._spread(pixels) ** 2
         sides = np.bincount(graph.edges[:, :2].ravel(), graph.edges[:, 2].repeat(2), len(scores))
         changes = graph.means @ self._colouring
         changed = log_tail(scores, len(self._colouring)) + sides < np.log(self.false_alarms)
         changed &= DB * np.abs(changes).max(axis=1) >= self.min_change_db
+        changed &= pixels >= (LEAST_WIDTH_GRAINS * (self.noise.grain_px - 1)) ** 2
         if changed.any():
             before, after = ratio.powers(changed[graph.labels])
             sums = regions.totals(graph.labels, np.log(after / before), len(changed))
@@ -100,10 +105,11 @@ class Detector:
         excess = np.maximum(
             _excess_between(means * (np.sqrt(counts) / spread), known), _excess_within(scatter, counts, spread)
         )
-        if (noisy := excess > MOST_EXCESS).any():
+        most = MOST_EXCESS * max(self.noise.grain_px / 2, 1)
+        if (noisy := excess > most).any():
             around = grown(noisy) & known
             dark = (ratio.powers(around).max(axis=0) < self.noise.dark[:, None, None]).any(axis=0) & around
-            excess[noisy & ~grown(dark)] = MOST_EXCESS
+            excess[noisy & ~grown(dark)] = most
         weighted = np.concatenate([counts[None], ratio.cell_sums[1:-1]]) / excess
         apart = known & self._suspects(weighted)
         numbers = np.cumsum(apart).reshape(apart.shape) - (apart == known).all()

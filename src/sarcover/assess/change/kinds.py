@@ -31,6 +31,7 @@ _NOUNS = {"scenes": "a radar scene", "maps": "a class map"}
 
 def kind_of(before: Any, after: Any, given: Kind | None, encoding: str | None = None) -> Kind:
     (first, ours, sure), (second, theirs, also_sure) = (_judge(source, encoding) for source in (before, after))
+    first, second = told_apart(first, second)
     if given:
         for name, own, certain in (first, ours, sure), (second, theirs, also_sure):
             if own and own != given and certain:
@@ -47,6 +48,11 @@ def kind_of(before: Any, after: Any, given: Kind | None, encoding: str | None = 
     if kind == "maps" and not (sure or also_sure):
         note(f"{first} and {second} were taken as class maps, since they hold few whole numbers. --as overrides.")
     return kind
+
+
+def told_apart(first: str, second: str) -> tuple[str, str]:
+    """Two dates' names for messages. Files in different folders often share theirs."""
+    return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
 
 
 def _judge(source: Any, encoding: str | None) -> tuple[str, Kind | None, bool]:
@@ -88,7 +94,7 @@ def _by_pixels(stored: Stored) -> Kind | None:
     if (distinct % 1).any():
         return "scenes"
     steps = np.concatenate([np.diff(patch, axis=axis).ravel() for patch in patches for axis in (0, 1)])
-    level = np.count_nonzero(steps == 0) / max(np.count_nonzero(~np.isnan(steps)), 1)
+    level = np.count_nonzero(steps == 0) / max(int(np.count_nonzero(~np.isnan(steps))), 1)
     if (level >= LONG_RUNS and len(distinct) <= MOST_CLASSES) or len(distinct) <= FEW_VALUES:
         return "maps"
     return "scenes" if level < SHORT_RUNS and len(distinct) > MANY_VALUES else None

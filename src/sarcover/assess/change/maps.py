@@ -1,12 +1,14 @@
 """Two class maps on the first one's grid, under one legend, without the ground that either doubts."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sarcover.assess.change.alignment import align
+from sarcover.assess.change.kinds import told_apart
 from sarcover.assess.change.legends import under_one_legend
 from sarcover.assess.change.options import ChangeOptions
 from sarcover.assess.change.patches import DOUBTED, MISSING, PAIRS
@@ -27,9 +29,11 @@ class MapPair:
     """`trusts` are each date's raster from `predict --trust`, or None."""
 
     def __init__(self, before: ClassMap, after: ClassMap, trusts: tuple[Any, Any], options: ChangeOptions) -> None:
+        self.names, self.tags = told_apart(before.name, after.name), (before.tags, after.tags)
+        before, after = copy(before), copy(after)
+        before.name, after.name = self.names
         self.before, self.after = maps = under_one_legend(before, after, options.match_by)
         self.grid, self.legend, self.classes = before.grid, self.before.legend, max(len(self.before.legend), 1)
-        self.names, self.tags = (before.name, after.name), (before.tags, after.tags)
         self._first, self._second = (_trusted(own, source) for own, source in zip(maps, trusts, strict=True))
         self._placed, self.shift = align(_Indicators(self.before), _Indicators(self.after), self.names, options.shift)
         if max(ratio := pixel_ratio(self._placed, self.grid), 1 / ratio) > SIZE_TOLERANCE:

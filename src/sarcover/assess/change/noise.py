@@ -67,7 +67,7 @@ def measure_noise(sample: Sequence[np.ndarray], looks: np.ndarray) -> Noise:
         np.exp(np.percentile(levels, DARK_PERCENTILE, axis=1) - DARK_DB / DB) if levels.size else np.zeros(len(levels))
     )
     ratios = _stacked([square[1] - square[0] for square in sample])
-    pixels = np.count_nonzero(~np.isnan(ratios[0]))
+    pixels = int(np.count_nonzero(~np.isnan(ratios[0])))
     lag_px = _independent_lag(ratios, pixels)
     twists = _calm_twists(ratios, 1, lag_px)
     if twists.shape[1] < LEAST_SQUARES:

@@ -1,5 +1,6 @@
 """Two radar scenes, made alike in all but what happened on the ground, and tested tile by tile."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from sarcover.assess.change.acquisitions import check_acquisitions, radar_of, wi
 from sarcover.assess.change.alignment import align
 from sarcover.assess.change.brightness import Matched, fit_curves, shared_range
 from sarcover.assess.change.detection import HALO_PX, Detector
+from sarcover.assess.change.kinds import told_apart
 from sarcover.assess.change.noise import measure_noise
 from sarcover.assess.change.options import ChangeOptions
 from sarcover.assess.change.patches import MISSING, PAIRS
@@ -33,9 +35,12 @@ class ScenePair:
     classes = 3
 
     def __init__(self, before: Scene, after: Scene, options: ChangeOptions) -> None:
-        before, after = with_same_bands(radar_of(before), radar_of(after), options.force)
+        before, after = radar_of(before), radar_of(after)
+        self.names = told_apart(before.name, after.name)
+        before, after = replace(before, name=self.names[0]), replace(after, name=self.names[1])
+        before, after = with_same_bands(before, after, options.force)
         check_acquisitions(before, after, options.force)
-        self.grid, self.names, self.bands = before.grid, (before.name, after.name), before.raster.names
+        self.grid, self.bands = before.grid, before.raster.names
         self.tags = before.raster.tags, after.raster.tags
         grid, self.shift = align(before.raster, after.raster, self.names, options.shift)
         first, second = _equally_filtered(before, after), placed(_equally_filtered(after, before), grid)
@@ -126,7 +131,7 @@ def _is_uncalibrated(scene: Scene) -> bool:
 def _reason_to_match(before: Scene, after: Scene, asked: str | None) -> str | None:
     if asked == "keep":
         return None
-    if names := dict.fromkeys(scene.name for scene in (before, after) if _is_uncalibrated(scene)):
+    if names := [scene.name for scene in (before, after) if _is_uncalibrated(scene)]:
         return f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not calibrated"
     if before.calibration and after.calibration and before.calibration != after.calibration:
         return f"The calibrations differ, {before.calibration} and {after.calibration}"
