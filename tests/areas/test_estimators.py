@@ -37,6 +37,7 @@ def test_the_worked_example_on_ten_million_utm_pixels(cli, tmp_path):
     assert found["confusion"] == COUNTS.T.tolist()
     assert {"mean_iou", "mean_f1", "mean_recall", "kappa"} <= found.keys()
     assert found["coverage"] == 1
+    assert any(note.startswith("For 1, 2, the usual margin is too narrow") for note in found["notes"])
 
 
 def test_the_worked_example_to_the_hectare():

@@ -11,7 +11,7 @@ import shapely
 from affine import Affine
 
 import sarcover as sc
-from tests.areas.grounds import NAMES, answered, as_map, column, points_at, spoilt
+from tests.areas.grounds import NAMES, answered, as_map, column, points_at, spoilt, truth_and_map
 from tests.samples import CRS, TRANSFORM, pixel_box, write_raster
 
 
@@ -133,6 +133,8 @@ def test_a_class_that_the_map_lacks_and_a_slip_of_the_pen(ground, notes):
     assert any("classes that the map lacks: Reeds" in note for note in notes)
     with pytest.raises(sc.LabelError, match="'Watter', and the map the class 'Water'"):
         sc.estimate(ground.map, answering(ground.points, ["Watter"]))
+    with pytest.raises(sc.LabelError, match="the map has no class 0"):
+        sc.estimate(ground.map, ground.points.assign(**{"class": ground.points["class"] == 1}))
     with pytest.raises(sc.LabelError, match="none in common"):
         sc.estimate(ground.map, ground.points.assign(**{"class": ground.points["class"] + 10}))
 
@@ -154,6 +156,18 @@ def test_merged_classes(cli, ground, tmp_path):
     found = cli("evaluate", tmp_path / "merged.tif", "--sample", points, "--legend", legend)
     water, *land = column(ground.clean, "area_ha")
     assert column(found, "area_ha") == pytest.approx([water, sum(land)], rel=1e-6)
+
+
+@pytest.mark.parametrize(("names", "options"), [(False, {}), (True, {}), (False, {"legend": "urban-atlas-7"})])
+def test_a_sample_in_seven_urban_classes_judges_a_map_in_five(names, options):
+    truth, ids = truth_and_map(shares=[1 / 7] * 7)
+    seven = sc.read_map(ids, grid=sc.Grid(120, 120, TRANSFORM, CRS), legend="urban-atlas-7")
+    points = answered(sc.sample(seven, points=140), truth)
+    if names:
+        points["class"] = points["class"].map(dict(enumerate(seven.legend.names, 1)))
+    areas = column(sc.estimate(seven, points), "area_ha")
+    found = sc.estimate(sc.read_labels(seven, like=seven.grid, legend="urban-atlas-5"), points, **options)
+    assert column(found, "area_ha") == pytest.approx([sum(areas[:3]), *areas[3:]], rel=1e-6)
 
 
 def test_strata_of_another_map_must_be_given(ground):

@@ -11,7 +11,7 @@ import pytest
 import sarcover as sc
 from sarcover.core.grid import LONLAT, Grid
 from tests.areas.grounds import column, points_at
-from tests.samples import CRS, TRANSFORM, base_power, half_polygons, pixel_box, write_raster
+from tests.samples import CRS, TRANSFORM, base_power, half_polygons, pixel_box, speckle, write_raster
 from tests.web.client import Person
 
 GRID = Grid(64, 64, TRANSFORM, CRS)
@@ -103,6 +103,18 @@ def test_answering_twice_and_from_two_places(site):
     assert "no class 77" in site.refused(422, "PUT", path, {"point": 1, "answer": 77})
 
 
+def test_more_points_keep_the_answers_and_narrow_the_range(site):
+    small = checked(site, drawn(site, site.map, points=20))
+    before, path = water(estimated(site, small, site.map))["area_range_ha"], f"/samples/{small['id']}"
+    assert "5,000 points" in site.refused(413, "POST", f"{path}/points", {"points": 4990})
+    site.done("POST", f"{path}/points", {"points": 120})
+    large = site.ok("GET", path)
+    assert large["points"][:20] == small["points"]
+    assert 130 < large["count"] == len({str(point["outline"]) for point in large["points"]})
+    after = water(estimated(site, checked(site, large), site.map))["area_range_ha"]
+    assert np.ptp(after) < 0.7 * np.ptp(before)
+
+
 def test_a_class_of_ones_own_stays_text_in_the_report_and_the_table(site):
     sample, name = checked(site, drawn(site, site.map, points=30)), "=1+1 <script>"
     path = f"/samples/{sample['id']}"
@@ -161,6 +173,18 @@ def test_zones(site, tmp_path):
     assert "20.5 ha: the ground inside “z”" in estimated(site, inside, site.map)["covers"]
 
 
+def test_ground_that_was_left_uncertain_is_sampled_too(site, tmp_path):
+    """A third of the scene is as like one class as the other."""
+    power = base_power()
+    power[:20] = speckle(np.full((20, 64), 0.03))
+    scene = site.add_scene(write_raster(tmp_path / "murky.tif", power, ["VV"]))
+    layer = site.classify(site.model, scene, uncertain=0.99)
+    found = estimated(site, checked(site, drawn(site, layer, points=40)), layer)
+    assert sum(column(found, "mapped_ha")) < 40
+    assert sum(column(found, "area_ha")) == pytest.approx(41, rel=1e-3)
+    assert "that its model left uncertain" in found["covers"]
+
+
 def test_a_sample_outlives_its_map_and_judges_a_retrained_one(site, base_scene, tmp_path):
     """The second model numbers its classes the other way round."""
     first = site.classify(site.model, site.scene)
@@ -191,6 +215,7 @@ def test_points_and_hectares_follow_a_moved_image(site, base_scene):
     after = estimated(site, sample, layer)
     assert column(after, "area_ha") == pytest.approx(np.multiply(column(before, "area_ha"), 4), rel=1e-3)
     assert after["approximate"]
+    assert "has been moved" in site.refused(422, "POST", f"/samples/{sample['id']}/points", {"points": 20})
 
 
 def test_a_sample_is_private_even_on_a_shared_map(site, other):
@@ -204,6 +229,7 @@ def test_a_sample_is_private_even_on_a_shared_map(site, other):
         ("GET", "", None),
         ("DELETE", "", None),
         ("PUT", "/answers", {"point": 0, "answer": None}),
+        ("POST", "/points", {"points": 20}),
         ("POST", "/classes", {"name": "Reeds"}),
         ("POST", "/exports", {"format": "csv"}),
         ("POST", "/estimates", body),

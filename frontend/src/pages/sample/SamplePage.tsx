@@ -7,8 +7,10 @@ import { useMap, zoomTo } from "../../map/context";
 import { MapCanvas, MapView } from "../../map/MapView";
 import { count, facts, figure } from "../../text/format";
 import { Button } from "../../ui/Button";
+import { useDialog } from "../../ui/Dialog";
 import { Notes, Notice } from "../../ui/Notice";
 import { Failure, Loaded, Loading } from "../../ui/states";
+import { MorePoints } from "./dialogs";
 import { Imagery } from "./Imagery";
 import { Question } from "./Question";
 import { canEstimate, useSample } from "./queries";
@@ -29,6 +31,7 @@ export default function SamplePage() {
 }
 
 function Checking({ sample }: { sample: SamplePoints }) {
+  const dialog = useDialog();
   const answering = useAnswers(sample);
   const { index, answers, waiting } = answering;
   const done = answers.filter((answer) => answer !== null).length;
@@ -57,8 +60,13 @@ function Checking({ sample }: { sample: SamplePoints }) {
           <section className="stack">
             {waiting ? <Loading label="Saving" /> : <Outcome sample={sample} />}
             <Button onClick={() => answering.go(open ?? 0)}>
-              {open === undefined ? "Go over the answers" : "Answer more points"}
+              {open === undefined ? "Go over the answers" : "Answer the other points"}
             </Button>
+            {open === undefined && sample.layer_id && (
+              <Button onClick={() => dialog.open(<MorePoints sample={sample} onAdded={answering.reopen} />)}>
+                Add points, for narrower ranges
+              </Button>
+            )}
           </section>
         ) : (
           <>

@@ -9,7 +9,7 @@ import { follow, JobFailure } from "../../jobs/follow";
 import { useExport } from "../../jobs/useExport";
 import { count } from "../../text/format";
 import { FormDialog } from "../../ui/Form";
-import { optionsOf, SelectField } from "../../ui/fields";
+import { optionsOf, SelectField, TextField } from "../../ui/fields";
 
 const FORMATS = { gpkg: "GeoPackage, for QGIS", csv: "CSV, for a spreadsheet", geojson: "GeoJSON" };
 
@@ -63,6 +63,19 @@ export function ExportPoints({ sample }: { sample: Sample }) {
         Leave the column <strong>key</strong> as it is: it records how each point was drawn.
       </p>
       <SelectField label="Format" value={format} options={optionsOf(FORMATS)} onChange={setFormat} />
+    </FormDialog>
+  );
+}
+
+export function MorePoints({ sample, onAdded }: { sample: Sample; onAdded: () => Promise<void> }) {
+  async function add(points: number) {
+    await follow(api.POST("/api/samples/{sample_id}/points", { ...at({ sample_id: sample.id }), body: { points } }));
+    await onAdded();
+  }
+  return (
+    <FormDialog title="Add more points" submit="Draw the points" action={(typed) => add(Number(typed("points")))}>
+      <p>Your answers stay. Twice as many points in all make the ranges about 30% narrower.</p>
+      <TextField label="More points" name="points" type="number" min={20} required defaultValue={sample.count} />
     </FormDialog>
   );
 }

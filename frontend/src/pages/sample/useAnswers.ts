@@ -59,6 +59,10 @@ export function useAnswers(sample: SamplePoints) {
     back: () => setIndex(Math.max((index ?? answers.length) - 1, 0)),
     next: () => index !== undefined && setIndex(index + 1 < answers.length ? index + 1 : nextOpen(latest(), index)),
     go: setIndex,
+    async reopen() {
+      await cache.refetchQueries({ queryKey });
+      setIndex(nextOpen(latest(), -1));
+    },
     addClass: (added: SamplePoints["classes"][number]) => change(({ classes }) => ({ classes: [...classes, added] })),
   };
 }

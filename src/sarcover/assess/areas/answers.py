@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from sarcover.core.grid import Grid
 from sarcover.core.legend import Code, Legend, fold
 from sarcover.core.window import Window
 from sarcover.io.tables import BLANK_WORDS
+from sarcover.labels.built_in import LEGENDS
 from sarcover.labels.classing import classify
 from sarcover.labels.reading import given_legend
 from sarcover.labels.source import LabelOptions, Source
@@ -34,7 +36,11 @@ class Answers(NamedTuple):
 
 def interpret(sample: Sample, known: Legend, options: LabelOptions) -> Answers:
     """Answers are matched to the map's classes by the same rules as labels are."""
-    given = given_legend(options)
+    given, named = given_legend(options), [code for code in set(sample.answers) if isinstance(code, str)]
+    if not given and not sample.legend:
+        # Names that the map has merged away tell which legend the answers are in.
+        lacking = [code for code in named if not known.ids_of([code])]
+        sample = replace(sample, legend=next((own for own in finer_than(known) if own.ids_of(lacking)), None))
     listed = [legend for legend in (known, given, sample.legend) if legend]
     spelt = {code: _spelling(code, listed) for code in set(sample.answers)}
     if sample.legend:
@@ -46,7 +52,8 @@ def interpret(sample: Sample, known: Legend, options: LabelOptions) -> Answers:
     distinct = sorted(amounts, key=str)
     # Whoever fills in sarcover's own file names the map's classes, and not the codes that it was trained through.
     own_terms = len(known.without_codes().ids_of(distinct)) == len(distinct)
-    if options.legend == "none" or (own_terms and sample.areas is not None):
+    own_terms &= sample.areas is not None and not any(own and own.is_mapping for own in (given, sample.legend))
+    if options.legend == "none" or own_terms:
         known = known.without_codes()
     if not given:
         _refuse_slips(distinct, known, sample.name)
@@ -58,7 +65,17 @@ def interpret(sample: Sample, known: Legend, options: LabelOptions) -> Answers:
         mapped, reference = align(mapped, classify([source], options, given, known)[0])
         positions = dict(zip(distinct, reference.read(grid.window)[0].tolist(), strict=False))
     classes = np.array([UNSURE if code is CANNOT_TELL else positions.get(code, UNANSWERED) for code in codes], int)
+    if 0 in amounts and positions[0] == NO_CLASS and len(set(classes[classes >= 0])) == 1 and not options.unlabelled:
+        raise LabelError(
+            f"The answers in {sample.name} are 0 and one other, but the map has no class 0. Translate them with "
+            "--legend. If 0 means no answer, give --unlabelled 0."
+        )
     return Answers(mapped.legend, classes, mapped.read(grid.window)[0, : len(known)])
+
+
+def finer_than(known: Legend) -> list[Legend]:
+    """The built-in legends whose classes this one merges."""
+    return [own for own in LEGENDS.values() if len(own) > len(known) and own.ids_in(known)]
 
 
 def _spelling(code: Code | None, legends: Sequence[Legend]) -> Code | None:

@@ -23,6 +23,8 @@ from sarcover.rasters.classmap import NO_CLASS
 # No more of the ground than this may be in strata that have no answered point.
 MOST_UNSAMPLED = 0.01
 LEAST_IN_ZONE = 10
+# A margin is called too narrow where the range reaches this many times as far.
+_TOO_NARROW = 1.5
 
 
 def estimate(
@@ -111,6 +113,11 @@ class _Assessment:
         figures["classes"] = [own | row for own, row in zip(figures["classes"], rows, strict=True)]
         if lacking := [self.legend.names[at] for at in sorted(set(design.truth) - set(self.positions))]:
             note(f"The answers name classes that the map lacks: {listing(lacking)}. They have hectares of their own.")
+        if narrow := np.flatnonzero(areas.high - areas.value > _TOO_NARROW * areas.margin).tolist():
+            note(
+                f"For {listing(self.legend.names[at] for at in narrow)}, the usual margin is too narrow, as more "
+                "could lie where no point met it. Quote the 95% range."
+            )
         strata = [
             {"name": name, "area_ha": self._hectares(area), "share": area / design.areas.sum().item(), "points": size}
             for name, area, size in zip(self.names, design.areas.tolist(), design.sizes.tolist(), strict=True)

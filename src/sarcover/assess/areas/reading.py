@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from sarcover.assess.areas.answers import finer_than
 from sarcover.assess.areas.keys import Key, name_mark
 from sarcover.assess.areas.points import ANSWER, NUMBER, Sample
 from sarcover.assess.areas.screening import OFF_MAP
@@ -50,7 +51,7 @@ def read_sample(source: Any, classes: ClassMap, options: LabelOptions) -> Sample
         strata, areas = _keyed_strata(keys, name)
         rows, cols = _drawn_at(keys, classes, name)
         shown = np.array(_positions(frame, classes, name, options.labels_crs))
-        legend = legend or _as_drawn(keys, classes.legend)
+        legend = legend if legend or options.legend else _as_drawn(keys, classes.legend)
         on_map = (rows >= 0) & (rows < classes.grid.height) & (cols >= 0) & (cols < classes.grid.width)
         moved = np.where(np.isnan(shown[0]), on_map, np.hypot(*(shown - [rows, cols])) > _MOVED_PX)
         faults |= {"have no key, so they were not drawn at random": strata < 0, "have been moved": moved}
@@ -146,10 +147,14 @@ def _drawn_at(keys: list[Key | None], classes: ClassMap, name: str) -> tuple[np.
 
 
 def _as_drawn(keys: list[Key | None], known: Legend) -> Legend | None:
-    """The legend of the map that the sample was drawn on, if this map gives any of its names another id."""
+    """The legend of the map that the sample was drawn on, if this map merges or renumbers its classes."""
+    drawn = {key[-2:] for key in keys if key and key.name_mark}
+    for finer in finer_than(known):
+        if drawn and drawn <= {(entry.id, name_mark(entry.name)) for entry in finer}:
+            return finer
     marked = {name_mark(entry.name): entry for entry in known if entry.is_named}
     same = {(entry.id, name_mark(entry.name)): entry for entry in known}
-    lines = {key.class_id: same.get(key[-2:]) or marked.get(key.name_mark) for key in keys if key and key.name_mark}
+    lines = {id: same.get((id, mark)) or marked.get(mark) for id, mark in drawn}
     if all(entry is None or entry.id == id for id, entry in lines.items()):
         return None
     return Legend.of({id: entry.name if entry else f"Class {id}" for id, entry in lines.items()}, by_name=True)

@@ -48,6 +48,12 @@ def delete_sample(caller: Signed, sample_id: str) -> None:
         desk.db.delete(desk.own(Sample, sample_id))
 
 
+@router.post("/{sample_id}/points", status_code=202)
+def enlarge_sample(caller: Signed, sample_id: str, form: forms.MorePoints) -> schemas.Job:
+    with caller.writing() as desk:
+        return present.job(desk, designs.enlarge(desk, desk.own(Sample, sample_id), form))
+
+
 @router.put("/{sample_id}/answers")
 def answer_point(caller: Signed, sample_id: str, form: forms.PointAnswer) -> results.Sample:
     with caller.writing() as desk:

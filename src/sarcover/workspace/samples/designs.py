@@ -11,9 +11,10 @@ from sarcover.core.errors import InputError
 from sarcover.core.legend import Legend
 from sarcover.workspace import limits, placement, stored, uploads, zones
 from sarcover.workspace.access import Desk
+from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.jobs.queue import Finished, submit
 from sarcover.workspace.samples.answers import UNSURE, grid_now
-from sarcover.workspace.samples.forms import MOST_POINTS, SampleDraft, SampleImport
+from sarcover.workspace.samples.forms import MOST_POINTS, MorePoints, SampleDraft, SampleImport
 from sarcover.workspace.tables import Job, Layer, Owned, Record, Zones
 from sarcover.workspace.tables.samples import Answer, Sample
 
@@ -53,9 +54,17 @@ def count_points(desk: Desk, form: SampleDraft) -> int:
 def draw(desk: Desk, form: SampleDraft) -> Job:
     order, inputs = measuring(desk, form.layer_id, form.zones_id)
     name = f"Sample of {order['layer']['name']}"[: limits.NAME_LETTERS]
-    # The seed is in the order, so that a job that is begun again draws the same points.
-    plan = _plan(form, order["layer"]["legend"]) | {"seed": secrets.randbits(31)}
-    return submit(desk, "sample", name, order | {"name": name, "plan": plan}, inputs)
+    return _send(desk, name, order | {"name": name}, _plan(form, order["layer"]["legend"]), inputs)
+
+
+def enlarge(desk: Desk, sample: Sample, form: MorePoints) -> Job:
+    """More points from the same strata, so that the answers so far still count."""
+    if not desk.seen(Layer, sample.layer_id) or grid_now(desk, sample) != sample.grid:
+        raise InputError("The map that this sample was drawn on has been moved, or is gone. Draw a new sample.")
+    _require_room(sample, form.points)
+    order, inputs = measuring(desk, str(sample.layer_id), None)
+    order |= {"zones": sample.design["zones"], "enlarges": sample.id, "areas": sample.design["areas"]}
+    return _send(desk, f"More points for {sample.name}", order, {"points": form.points}, [sample, *inputs])
 
 
 def bring_in(desk: Desk, form: SampleImport) -> Job:
@@ -67,6 +76,9 @@ def bring_in(desk: Desk, form: SampleImport) -> Job:
 
 
 def publish(desk: Desk, done: Finished) -> Record:
+    if "enlarges" in done.order:
+        _append(desk.own(Sample, done.order["enlarges"]), done.result["design"])
+        return {"sample_id": done.order["enlarges"]}
     view, within, design = done.order["layer"], done.order["zones"], done.result["design"]
     sample = Sample(
         owner_id=desk.user.id,
@@ -90,6 +102,25 @@ def publish(desk: Desk, done: Finished) -> Record:
     if answers:
         desk.db.execute(insert(Answer), answers)
     return {"sample_id": sample.id}
+
+
+def _send(desk: Desk, title: str, order: Record, plan: Record, inputs: list[Owned]) -> Job:
+    """The seed is in the order, so that a job that is begun again draws the same points."""
+    return submit(desk, "sample", title, order | {"plan": plan | {"seed": secrets.randbits(31)}}, inputs)
+
+
+def _require_room(sample: Sample, points: int) -> None:
+    if sample.count + points > MOST_POINTS:
+        raise TooLargeError(f"A sample may have {MOST_POINTS:,} points, and this one has {sample.count:,} already.")
+
+
+def _append(sample: Sample, drawn: Record) -> None:
+    """A pixel that is in the sample already is not asked about twice."""
+    old, new = ([*zip(map(int, own["rows"]), map(int, own["cols"]), strict=True)] for own in (sample.design, drawn))
+    taken = set(old)
+    kept = [at for at, pixel in enumerate(new) if pixel not in taken][: MOST_POINTS - sample.count]
+    longer = {key: sample.design[key] + [drawn[key][at] for at in kept] for key in ("rows", "cols", "strata")}
+    sample.design, sample.count, sample.revision = sample.design | longer, sample.count + len(kept), sample.revision + 1
 
 
 def _plan(form: SampleDraft, legend: Record) -> Record:

@@ -26,6 +26,10 @@ class SampleDraft(Form):
     accuracy: Threshold | None = None
 
 
+class MorePoints(Form):
+    points: Annotated[int, Field(ge=2, le=MOST_POINTS)]
+
+
 class SampleImport(Form):
     """Points that record no strata are taken as drawn within the map's classes, inside the zones if any are given."""
 

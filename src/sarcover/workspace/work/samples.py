@@ -36,7 +36,11 @@ from sarcover.workspace.work.polygons import zones_frame
 
 
 def design(bench: Bench) -> Record:
-    return {"design": _design(draw(_strata(bench), Plan(**bench.order["plan"]), MOST_POINTS))}
+    drawn = _design(draw(_strata(bench), Plan(**bench.order["plan"]), MOST_POINTS))
+    areas = bench.order.get("areas") or drawn["areas"]
+    if len(areas) != len(drawn["areas"]) or not np.allclose(areas, drawn["areas"], rtol=1e-5, atol=0):
+        raise InputError("This sample was drawn elsewhere, on other strata than this map's. Add points to it there.")
+    return {"design": drawn}
 
 
 def bring_in(bench: Bench) -> Record:
