@@ -23,6 +23,8 @@ from sarcover.core.notes import without_notes
 from sarcover.core.text import text_table
 
 SIZE_PX, EQUAL_RUNS = 384, 6
+# The blocks' rules were chosen on the ground of lower seeds.
+FIRST_SEED = 10_000
 MEASURES = "overall_accuracy", "mean_iou", "kappa"
 
 
@@ -100,12 +102,12 @@ def told_apart(ground: Ground, seed: int) -> bool:
     return any(own["verdict"] == bootstrap.LOWER for own in against_best(draws, "mean_iou"))
 
 
-def main(trials: int = 500) -> None:
-    rows = []
+def main(trials: int = 400) -> None:
+    rows, seeds = [], range(FIRST_SEED, FIRST_SEED + trials)
     for name, ground in GROUNDS.items():
-        false = np.mean([told_apart(ground, seed) for seed in range(trials, trials + trials // 2)])
-        rows.append([name, *coverage([trial(ground, seed)[0] for seed in range(trials)]), f"{false:.1%}"])
-    rows.append(["Cross-validation of gamma-window", *coverage([classified(seed) for seed in range(trials // 2)])])
+        false = np.mean([told_apart(ground, seed) for seed in seeds[::2]])
+        rows.append([name, *coverage([trial(ground, seed)[0] for seed in seeds]), f"{false:.1%}"])
+    rows.append(["Cross-validation of gamma-window", *coverage([classified(seed) for seed in seeds[::2]])])
     print(text_table(["Ground", *MEASURES, "Last class's IoU", "Binomial", "Equal runs told apart"], rows))
 
 

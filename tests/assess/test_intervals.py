@@ -56,7 +56,7 @@ def test_a_resample_is_the_figures_of_the_blocks_that_it_draws():
     mapped[:30] = -1
     own = report((truth, mapped)).resampling
     counts = np.zeros((3, 4))
-    weights = bootstrap.resampled(own.blocks.count)[7]
+    weights = bootstrap.resampled(own.blocks.total)[7]
     rows, cols = np.indices(truth.shape) // own.blocks.side_px
     np.add.at(counts, (truth, mapped + 1), weights[rows * (cols.max() + 1) + cols])
     plain = Report(LEGEND, counts.astype(int), "")

@@ -85,7 +85,7 @@ class Counter:
 
     def _tiles(self) -> int:
         pairs = self.shape[2] * self.shape[3]
-        return sum(np.count_nonzero(np.diff(keys // pairs, prepend=-1)) for keys, _ in self._sites.values())
+        return sum(int(np.count_nonzero(np.diff(keys // pairs, prepend=-1))) for keys, _ in self._sites.values())
 
 
 def count_places(
@@ -110,7 +110,7 @@ def _summed(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarra
 class Blocks(NamedTuple):
     """`numbers` gives the block of each entry, for each of the counts that share them."""
 
-    count: int
+    total: int
     side_px: int
     side_m: float | None
     keeps_islands: bool

@@ -67,7 +67,7 @@ class Resampling:
 
     def of_classes(self, strict: bool = False) -> Iterator[tuple[int, dict[str, Draws]]]:
         """Each tested class's figures. With `strict`, ground that the map gives no class counts as missed."""
-        weights = bootstrap.resampled(self.blocks.count)
+        weights = bootstrap.resampled(self.blocks.total)
         for position, sums in self._sums(strict):
             if sums[:, 1].any():
                 right, reference, mapped = (weights @ sums).T
@@ -106,14 +106,14 @@ class Resampling:
         blocks = self.blocks
         side = f"{blocks.side_m:,.0f} m" if blocks.side_m else f"{blocks.side_px:,} pixels"
         whole = " but for separate labelled areas, which are kept whole" * blocks.keeps_islands
-        return f"{blocks.count:,} block{'s' * (blocks.count > 1)} of ground, each {side} square{whole}"
+        return f"{blocks.total:,} block{'s' * (blocks.total > 1)} of ground, each {side} square{whole}"
 
     @property
     def _worth(self) -> float:
         return worth(np.bincount(self.numbers, self.ground.counts))
 
     def _overall(self) -> dict[str, Draws]:
-        weights = bootstrap.resampled(self.blocks.count)
+        weights = bootstrap.resampled(self.blocks.total)
         right, total, by_chance = np.zeros((3, len(weights)))
         for _, sums in self._sums(strict=False):
             own, reference, mapped = (weights @ sums).T
@@ -129,6 +129,6 @@ class Resampling:
         for position in np.union1d(reference, mapped[mapped != NO_CLASS]).tolist():
             sides = reference == position, mapped == position
             sums = [
-                np.bincount(self.numbers[own], counts[own], self.blocks.count) for own in (sides[0] & sides[1], *sides)
+                np.bincount(self.numbers[own], counts[own], self.blocks.total) for own in (sides[0] & sides[1], *sides)
             ]
             yield position, np.column_stack(sums)

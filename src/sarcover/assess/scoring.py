@@ -42,7 +42,8 @@ class Scoring:
         self._tables.append(table)
         for scene, (layer, frame) in enumerate(zip(self.examples.labels, self._counter.frames, strict=True)):
             own = table[table.places[:, 0] == scene]
-            middles = layer.grid.project(*(own.places[:, 1:3] + own.places[:, 3:] / 2).T, frame.reference)
+            rows, cols = (own.places[:, 1:3] + own.places[:, 3:] / 2).T
+            middles = layer.grid.project(rows, cols, frame.reference)
             self._counter.add(scene, *count_places(*middles, own.reference, own.mapped, self.classes))
 
     @property

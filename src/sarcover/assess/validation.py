@@ -138,7 +138,7 @@ def validate(
                 scoring.add_pixels(fold, index, trained.predict(scene, zones=zones), reference)
     report = _report(legend, scoring.by_fold, ground, split, "patches" if rule else "pixels")
     report = with_patches(report, scoring.patches, split, examples) if rule else report
-    tested = report.counts.any(axis=1)
+    tested = report.counts.sum(axis=1) > 0
     resampled = report.confusion.any() and not report.detection
     return replace(
         report,

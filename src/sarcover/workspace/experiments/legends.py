@@ -1,7 +1,7 @@
 """Coarser legends for a set of labels: built-in ones that apply, and the user's own merges."""
 
 from sarcover.core.errors import SettingError
-from sarcover.core.legend import Class, Code, Legend, fold
+from sarcover.core.legend import Class, Legend, fold
 from sarcover.labels.built_in import LEGENDS, recognise
 from sarcover.workspace.experiments.forms import ClassMerge, LegendChoice
 from sarcover.workspace.tables import Record
@@ -14,7 +14,7 @@ TITLES = {
 }
 # Codes this large are nobody's own numbering.
 _LEAST_CODE = 10_000
-Table = dict[Code, int | None]
+Table = dict[int, int | None]
 
 
 def coarser(legend: Record, present: set[int]) -> dict[str, Table]:
