@@ -13,17 +13,20 @@ from harness import call, finish, sarcover, verdict
 
 import sarcover as sc
 from sarcover.assess.confidence import calibration_error
-from sarcover.features.signature import CELL_PX, Signature
 from sarcover.rasters.trust import Doubt
+from sarcover.units.signature import CELL_PX, Signature
 
 REAL = {"Flevoland": grounds.flevoland, "Sen1Floods11": grounds.floods, "TerraMesh": grounds.terramesh}
-# Chosen by what it is: open water is darker than any land. Flevoland's buildings all lie in the tuning ground.
-DISTINCT = {"Flevoland": {1: "water"}, "TerraMesh": {1: "water"}}
+# Open water is darker than other land, but TerraMesh's bare ground has the very same backscatter, so they go together.
+# Flevoland's buildings all lie in the tuning ground.
+DISTINCT = {"Flevoland": {(1,): "water"}, "TerraMesh": {(1, 6): "water and bare ground"}}
 
 
-def training(places, without=None):
+def training(places, without=()):
     scenes = [place.scene for place in places]
-    labels = [np.ma.masked_where(~own.tuning | (own.truth < 0) | (own.truth == without), own.truth) for own in places]
+    labels = [
+        np.ma.masked_where(~own.tuning | (own.truth < 0) | np.isin(own.truth, without), own.truth) for own in places
+    ]
     return scenes, sc.read_labels(labels, scenes, unlabelled="none")
 
 
@@ -66,13 +69,14 @@ def unfamiliar(_):
     rows = []
     for name, classes in DISTINCT.items():
         places = REAL[name]()
-        for id, title in classes.items():
+        for ids, title in classes.items():
             # The learner makes no difference to what is unfamiliar.
-            model = sc.Model.preset("gamma-pixel").fit(*training(places, id), force=True)
+            model = sc.Model.preset("gamma-pixel").fit(*training(places, ids), force=True)
             truth, doubts = tested(
                 places, lambda place, model=model: [model.predict(place.scene, force=True).doubts.to_numpy()]
             )
-            found, others = (np.mean(doubts[own] == Doubt.UNFAMILIAR) for own in (truth == id, truth != id))
+            withheld = np.isin(truth, ids)
+            found, others = (np.mean(doubts[own] == Doubt.UNFAMILIAR) for own in (withheld, ~withheld))
             rows.append(
                 [
                     f"{name} without {title}: flagged",

@@ -1,8 +1,12 @@
 """The public names, as `import sarcover as sc` offers them."""
 
 from sarcover.assess.accuracy import Report
-from sarcover.assess.areas.public import *  # noqa: F403
-from sarcover.assess.change.public import *  # noqa: F403
+from sarcover.assess.areas.drawing import sample
+from sarcover.assess.areas.estimation import estimate
+from sarcover.assess.areas.points import Sample
+from sarcover.assess.areas.results import Estimate
+from sarcover.assess.change.comparing import change
+from sarcover.assess.change.result import Changes
 from sarcover.assess.comparison import Comparison, compare
 from sarcover.assess.confidence import calibrate
 from sarcover.assess.evaluation import evaluate
@@ -52,8 +56,10 @@ from sarcover.simulated.settlements import simulate_settlements
 
 __all__ = [
     "CancelledError",
+    "Changes",
     "ClassMap",
     "Comparison",
+    "Estimate",
     "Grid",
     "InputError",
     "LabelError",
@@ -66,6 +72,7 @@ __all__ = [
     "Progress",
     "Raster",
     "Report",
+    "Sample",
     "SarcoverError",
     "Scene",
     "Segments",
@@ -74,10 +81,12 @@ __all__ = [
     "Summary",
     "Window",
     "calibrate",
+    "change",
     "collect_notes",
     "compare",
     "compute_features",
     "cross_validate",
+    "estimate",
     "evaluate",
     "fetch_parcels",
     "heat",
@@ -91,6 +100,7 @@ __all__ = [
     "read_optical",
     "read_scene",
     "running",
+    "sample",
     "segment",
     "simulate_city",
     "simulate_fields",

@@ -76,7 +76,7 @@ class Visitor:
         address, headers = f"{self.url}/api{path}", {"X-CSRF-Token": csrf}
         answer = self.context.request.fetch(address, method=method, headers=headers, data=body or None)
         assert answer.ok, answer.text()
-        return answer.json()
+        return answer.json() if answer.body() else None
 
     def scene(self, name):
         (scene,) = [each for each in self.api("/scenes?limit=200")["items"] if each["name"] == name]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import sarcover as sc
-from sarcover.features.signature import Signature
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.kernels.neighbours import among
+from sarcover.units.signature import Signature
 from tests.samples import TRANSFORM, patchwork, read_raster, speckle, write_raster
 from tests.trust.grounds import NEW, with_new_class, with_terrain
 

@@ -22,18 +22,33 @@ BINS, THRESHOLDS = 10, (0.5, 0.6, 0.7, 0.8, 0.9)
 # Each fold scores about this many pixels, drawn from tiles that hold at most this much labelled ground.
 PIXELS, GROUND_PX = 6000, 1_500_000
 LEAST_PIXELS = 200
+FAVOUR = 3
 
 
 class Scored(NamedTuple):
-    """Pixels' clues, whether their classes were right, and how many pixels each stands for."""
+    """Pixels' clues, whether their classes were right, and how many pixels each stands for.
+
+    `learnt` is the share of its true class's labels that the model which scored it was trained on.
+    """
 
     clues: np.ndarray
     right: np.ndarray
     weights: np.ndarray
+    truth: np.ndarray
+    learnt: np.ndarray
 
     @classmethod
     def joined(cls, parts: list["Scored"]) -> "Scored":
         return cls(*(np.concatenate(own, axis=-1) for own in zip(*parts, strict=True)))
+
+    def like_the_final_model(self) -> "Scored":
+        """Within each class, weighted towards the folds that had learnt most of it, as the final model learns all."""
+        favoured = self.weights * self.learnt**FAVOUR
+        totals = (np.bincount(self.truth, own)[self.truth] for own in (self.weights, favoured))
+        return self._replace(weights=favoured * np.divide(*totals))
+
+    def curve(self) -> Calibration:
+        return Calibration.fit(self.clues, self.right, self.like_the_final_model().weights)
 
 
 class OutOfFold:
@@ -51,8 +66,9 @@ class OutOfFold:
         unseen = self.examples.where(lambda scene, window: ~self.split.training(fold, scene, window))
         sample = unseen.sample(PIXELS, model.seed)
         # A class that the fold hardly saw says nothing of the final model, which sees all of it.
-        learnt = np.array(model.fitted.record["labelled_pixels"])
-        known = (learnt > 0) & (learnt >= self.split.least_training_share * (learnt + sample.counts))
+        seen = np.array(model.fitted.record["labelled_pixels"])
+        learnt = seen / np.maximum(seen + sample.counts, 1)
+        known = learnt > self.split.least_training_share
         weights = sample.counts / np.maximum(np.bincount(sample.classes, minlength=len(known)), 1)
         with without_notes():
             predictions = [model.predict(scene) for scene in unseen.scenes]
@@ -60,7 +76,8 @@ class OutOfFold:
         def score(pixels: np.ndarray) -> Scored:
             classes, clues = predictions[pixels[0, 0]].clues_at(pixels[:, 1], pixels[:, 2])
             mapped, truth = (classes != NO_CLASS) & ~np.isnan(clues[0]), pixels[:, 3]
-            return Scored(clues[:, mapped].astype(float), (classes == truth)[mapped], weights[truth[mapped]])
+            classes, truth = classes[mapped], truth[mapped]
+            return Scored(clues[:, mapped].astype(float), classes == truth, weights[truth], truth, learnt[truth])
 
         tiles = self._tiles(sample.pixels[known[sample.classes]], weights)
         if parts := list(engine.run(score, tiles, "Scoring for confidence")):
@@ -79,11 +96,10 @@ class OutOfFold:
         if sum(len(fold.right) for fold in self.folds) < LEAST_PIXELS:
             note("Too little ground could be held out to calibrate the confidence, so it is the model's own score.")
             return model
-        every = Scored.joined(self.folds)
-        calibration = Calibration.fit(*every)
+        calibration, every = Scored.joined(self.folds).curve(), Scored.joined(self.folds).like_the_final_model()
         # Each fold is judged by the curve of the others.
         others = [[own for own in self.folds if own is not fold and len(own.right)] for fold in self.folds]
-        curves = [Calibration.fit(*Scored.joined(own)) if own else calibration for own in others]
+        curves = [Scored.joined(own).curve() if own else calibration for own in others]
         confidence = np.concatenate([curve.chance(fold.clues) for curve, fold in zip(curves, self.folds, strict=True)])
         before = calibration_error(Calibration(UNCHANGED).chance(every.clues), every.right, every.weights)
         return model.calibrated(calibration, {"error_before": round(before, 4), **_figures(confidence, every)})

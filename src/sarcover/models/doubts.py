@@ -3,7 +3,6 @@
 import numpy as np
 
 from sarcover.core.window import Window
-from sarcover.features.signature import CELL_PX, Signature
 from sarcover.models.domain import Conformed
 from sarcover.models.familiarity import Familiarity
 from sarcover.radar.survey import survey
@@ -11,6 +10,7 @@ from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.rasters.nearest import nearest
 from sarcover.rasters.trust import Doubt, DoubtMap
 from sarcover.sensors.joining import sensors_of
+from sarcover.units.signature import CELL_PX, Signature
 
 
 class Doubts(DoubtMap):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from sarcover.core.keys import random_keys
-from sarcover.features.signature import CELL_PX, Signature
 from sarcover.kernels.neighbours import among
 from sarcover.models.examples import Examples
+from sarcover.units.signature import CELL_PX, Signature
 
 SAMPLES, EXAMPLES, TRIALS = 30_000, 200, 1500
 # Ground is like a class if it is near this share of its examples. Fewer would let stray labels vouch for anything.

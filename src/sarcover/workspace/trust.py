@@ -27,10 +27,12 @@ def of_doubts(home: Workspace, layer: Layer) -> Picture:
 
 
 def of_confidence(home: Workspace, layer: Layer) -> Picture:
-    # One more than the per cent, so that missing ground wraps round to 0, which is clear.
-    return Picture(
-        drawing.from_file(home.root / stored.trust_view(layer)["file"], lambda block: block[0] + 1), _palette()
-    )
+    """Confidence says nothing of ground that is unfamiliar or hidden, so that is drawn as having none."""
+
+    def numbers(block: np.ndarray) -> np.ndarray:
+        return np.where(block[1] <= Doubt.UNCERTAIN, block[0] + 1, block[1] != MISSING)
+
+    return Picture(drawing.from_file(home.root / stored.trust_view(layer)["file"], numbers), _palette())
 
 
 @cache
@@ -48,6 +50,6 @@ def at(home: Workspace, layer: Layer, pixel: Window) -> Record:
         return {}
     doubt = rest[0] if rest else Doubt.NONE
     return {
-        "confidence": confidence / 100,
+        "confidence": confidence / 100 if doubt <= Doubt.UNCERTAIN else None,
         "doubt": f"{LEGEND.names[doubt]}. {MEANINGS[Doubt(doubt)]}" if doubt else None,
     }

@@ -69,9 +69,10 @@ function FoundClass({ layer, place }: { layer: Layer; place: Place }) {
               <p className="split">
                 Confidence <strong>{percent(confidence, 0)}</strong>
               </p>
-              {doubt ? <Notice tone="warning">{doubt}</Notice> : <small>{confidenceMeaning(layer)}</small>}
+              <small>{confidenceMeaning(layer)}</small>
             </>
           )}
+          {doubt && <Notice tone="warning">{doubt}</Notice>}
         </div>
       )}
     </Loaded>

@@ -140,7 +140,7 @@ function LayerViews({ layer, views }: { layer: Layer; views: Views }) {
     <>
       <Choice label="Show the layer as" value={key} options={options} onChange={(to) => views.set(layer, to)} />
       {ramp && <RampKey ramp={ramp} />}
-      {key === "confidence" && <small>{confidenceMeaning(layer)}</small>}
+      {key === "confidence" && <small>{confidenceMeaning(layer)} Unfamiliar or hidden ground has none.</small>}
     </>
   );
 }
