@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from sarcover.cli.options import OVERWRITE, WORK, Group
+from sarcover.cli.options import OVERWRITE, WORK, Group, option
 from sarcover.cli.registry import Output, verb
 from sarcover.core.errors import SettingError
 
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 
 
 def _repeated(name: str, metavar: str, help: str) -> Parameter:
-    annotation = Annotated[list[str] | None, Option("--" + name.replace("_", "-"), metavar=metavar, help=help)]
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    return option(name, list[str] | None, "--" + name.replace("_", "-"), metavar, help)
 
 
 READING: Group = (

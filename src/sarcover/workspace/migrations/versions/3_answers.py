@@ -1,11 +1,11 @@
-"""Change between dates, and watched areas."""
+"""The doubts of maps, samples, change between dates, watched areas and experiments."""
 
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
-revision, down_revision = "5", "4"
+revision, down_revision = "3", "2"
 
 
 def _create(table: str, needed: dict[str, Any], optional: dict[str, Any], links: dict[str, tuple[str, str]]) -> None:
@@ -23,7 +23,27 @@ def _create(table: str, needed: dict[str, Any], optional: dict[str, Any], links:
 
 
 def upgrade() -> None:
-    shared = {"owner_id": ("users", "RESTRICT"), "zones_id": ("zones", "SET NULL")}
+    op.add_column("layers", sa.Column("trust", sa.JSON(), nullable=True))
+    owned = {"owner_id": ("users", "RESTRICT")}
+    shared = owned | {"zones_id": ("zones", "SET NULL")}
+    _create(
+        "samples",
+        {"owner_id name grid": sa.Text, "count revision": sa.BigInteger, "legend notes design": sa.JSON},
+        {"layer_id scene_id zones_name": sa.Text},
+        owned | {"layer_id": ("layers", "SET NULL"), "scene_id": ("scenes", "SET NULL")},
+    )
+    _create(
+        "sample_answers",
+        {"sample_id": sa.Text, "point": sa.BigInteger},
+        {"class_id": sa.BigInteger},
+        {"sample_id": ("samples", "CASCADE")},
+    )
+    _create(
+        "experiments",
+        {"owner_id name folder headline": sa.Text, "simulated": sa.Boolean, "notes order runs findings": sa.JSON},
+        {},
+        owned,
+    )
     _create(
         "watches",
         {
@@ -67,5 +87,8 @@ def upgrade() -> None:
         *(("changes", name) for name in ("zones_id", "watch_id")),
         ("changes", "owner_id", "created"),
         ("change_patches", "change_id", "number"),
+        *(("samples", name) for name in ("layer_id", "scene_id")),
+        ("sample_answers", "sample_id", "point"),
     ):
-        op.create_index(op.f(f"{table}_by_{'_'.join(columns)}"), table, columns, unique=table == "change_patches")
+        unique = table in ("change_patches", "sample_answers")
+        op.create_index(op.f(f"{table}_by_{'_'.join(columns)}"), table, columns, unique=unique)
