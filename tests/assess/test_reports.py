@@ -41,7 +41,7 @@ def trained(cli, base_scene, tmp_path_factory):
 @pytest.mark.parametrize("name", ["train.html", "evaluate.html"])
 def test_the_report_is_whole_and_self_contained(trained, name):
     page = Page(trained[0] / name)
-    assert [address[:22] for address in page.addresses] == ["data:image/png;base64,"] * 3
+    assert [address[:22] for address in page.addresses] == ["data:image/png;base64,"] * 4
     assert "script" not in page.tags
     assert page.tags.count("polyline") == 7 * 2
     for words in MARKUP, "호수", "Confusion matrix", "Hectares", "20.5", "VV_glcm_energy", "importance", "scikit-learn":
@@ -98,7 +98,7 @@ def test_compare_crosses_everything_on_the_same_ground(cli, two_sensors, tmp_pat
             assert np.sum(run["confusion"]) == 384 * 320
             assert run["overall_accuracy"] < other["overall_accuracy"]
     page = Page(tmp_path / "r.html")
-    assert len(page.addresses) == 4 + 16
+    assert len(page.addresses) == 4 + 2 * 16
     for words in "Mean IoU", "Urban fabric", "High density", f"{found['runs'][5]['mean_f1']:.3f}":
         assert words in page.text
 

@@ -152,7 +152,7 @@ def test_compared_runs_leave_out_the_same_pixels(fields):
     ours, forest = sc.compare(fields.scene, fields.truth, [quick(), quick("forest")], folds=2).runs
     assert np.array_equal(ours.report.confusion.sum(axis=1), forest.report.confusion.sum(axis=1))
     assert ours.report.untested.any()
-    assert np.count_nonzero(ours.report.previews[0].positions >= 0) == ours.report.confusion.sum()
+    assert ours.report.held_out[0].classes.counts().sum() == ours.report.confusion.sum()
 
 
 def test_a_class_that_one_scene_of_many_holds_is_learnt():

@@ -35,6 +35,19 @@ def test_released_models_still_give_their_maps(path, request):
     )
 
 
+def test_a_released_model_still_has_its_confidence_and_doubts():
+    confidence, doubts = read_raster(FIXTURES / "default-2-trust.tif")
+    found = sc.Model.load(FIXTURES / "default-2.sarcover").predict(FIXTURES / "simulated.tif")
+    assert np.mean(np.abs(100 * found.confidence.to_numpy()[0] - confidence) < 1) > 0.95
+    assert np.mean(found.doubts.to_numpy().filled(255) == doubts) > 0.999
+
+
+def test_a_model_of_the_first_format_says_what_it_cannot_tell(cli, tmp_path):
+    outputs = "-o", tmp_path / "map.tif", "--trust", tmp_path / "trust.tif"
+    said = cli("predict", FIXTURES / "default-1.sarcover", FIXTURES / "simulated.tif", *outputs)["trust"]
+    assert (said["calibrated"], said["unfamiliar_share"]) == (False, None)
+
+
 def damage(document, arrays, kind):
     inner = np.flatnonzero(arrays["feature"] >= 0)[0]
     match kind:
@@ -90,7 +103,7 @@ def test_other_files_are_not_models(cli, base_model, base_scene, tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(base_model, tmp_path):
     document, arrays = read_archive(base_model)
-    assert json.dumps(document["version"]) == "1"
+    assert json.dumps(document["version"]) == "2"
     write_archive(tmp_path / "m", document | {"version": 99}, arrays, False)
     with pytest.raises(sc.InputError, match="Upgrade sarcover"):
         sc.Model.load(tmp_path / "m")

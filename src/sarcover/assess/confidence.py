@@ -62,7 +62,6 @@ class OutOfFold:
         self.examples, self.split, self.folds = examples, split, list[Scored]()
 
     def __call__(self, model: Model, fold: int) -> None:
-        fold = fold.labels[0].mask.args[0] if isinstance(fold, Examples) else fold
         unseen = self.examples.where(lambda scene, window: ~self.split.training(fold, scene, window))
         sample = unseen.sample(PIXELS, model.seed)
         # A class that the fold hardly saw says nothing of the final model, which sees all of it.

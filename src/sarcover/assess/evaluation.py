@@ -42,7 +42,7 @@ def align(classes: Any, labels: Any, **options: Any) -> tuple[ClassMap, ClassMap
     reference = labels if ready and not options else read_labels(labels, like=mapped, **options)
     if 0 in reference.legend.ids:
         mapped = with_class_zero(mapped)
-    mapped, reference = _merge_if_coarser(mapped, reference), _merge_if_coarser(reference, mapped)
+    mapped, reference = merge_if_coarser(mapped, reference), merge_if_coarser(reference, mapped)
     # Ids that were made up for the map's text classes mean nothing in another file.
     shared_names = mapped.legend.ids_of([entry.name for entry in reference.legend if entry.is_named])
     by_name = reference.legend.by_name or (mapped.legend.by_name and bool(shared_names))
@@ -115,7 +115,7 @@ def count_agreement(mapped: ClassMap, reference: ClassMap) -> np.ndarray:
     return counts
 
 
-def _merge_if_coarser(layer: ClassMap, other: ClassMap) -> ClassMap:
+def merge_if_coarser(layer: ClassMap, other: ClassMap) -> ClassMap:
     """The layer under the other's legend, if that merges its classes, as five urban classes do seven."""
     coarser: Legend = other.legend
     ids = layer.legend.ids_in(coarser) if len(coarser) < len(layer.legend) else None

@@ -102,7 +102,7 @@ def validate(
     tune_minutes: float = 0,
     zones: Any = None,
     rule: PatchRule | None = None,
-    witness: Callable[[Model, Examples], None] | None = None,
+    witness: Callable[[Model, int], None] | None = None,
     maps: Spool | None = None,
     frames: Sequence[Frame] | None = None,
     census: Census | None = None,
@@ -110,7 +110,7 @@ def validate(
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold.
 
     A patch model is judged on its own patches, and any other on those of `rule`, if there is one. `witness` is
-    shown each fold's model with its test ground. `maps` and `frames` are those of `Scoring`. Runs
+    shown each fold's model and its number. `maps` and `frames` are those of `Scoring`. Runs
     on one split may share its `census`.
     """
     examples = examples.with_sensors(model.recipe.features.sensors)
@@ -121,7 +121,7 @@ def validate(
         for fold, trained, testable in models:
             fitted, testing = trained or fitted, examples.where(partial(split.testing, fold))
             if witness and trained:
-                witness(trained, testing)
+                witness(trained, fold)
             if rule:
                 table = judge_fold(trained, examples, split, fold, rule, zones)
                 ground += count_classes(table.reference, len(legend))
@@ -176,7 +176,7 @@ def _fold_models(
 
 def _trained(model: Model, training: Examples, tune_minutes: float) -> Model | None:
     with suppress(TooFewUnitsError):
-        return (tune(model, training, minutes=tune_minutes) if tune_minutes else replace(model)).fit(training)
+        return (tune(model, training, minutes=tune_minutes) if tune_minutes else model).learnt(training)
     return None
 
 

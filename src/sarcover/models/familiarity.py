@@ -35,6 +35,8 @@ class Familiarity:
     @classmethod
     def learn(cls, examples: Examples, seed: int) -> "Familiarity | None":
         sample = examples.sample(SAMPLES, seed)
+        if not len(sample.pixels):
+            return None
         pixels = sample.pixels[
             np.argsort(random_keys(0, sample.pixels[:, 1] + (sample.pixels[:, 0] << 20), sample.pixels[:, 2]))
         ]

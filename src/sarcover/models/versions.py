@@ -1,5 +1,6 @@
 """The releases that a result depends on."""
 
+from functools import cache
 from importlib.metadata import distributions
 from platform import python_version
 
@@ -8,6 +9,7 @@ import rasterio
 from sarcover.core.version import __version__
 
 
+@cache
 def versions(networks: bool = False) -> dict[str, str]:
     names = "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "rasterio"
     deep = ("torch", "timm", "segmentation-models-pytorch") if networks else ()

@@ -57,7 +57,7 @@ class Request(Settings):
         options = {
             key: value
             for key, value in plain(self).items()
-            if key not in ("overwrite", "output", "report", "bare_report", "scores", "trust")
+            if key not in ("overwrite", "output", "report", "bare_report", "scores", "trust", "maps")
         }
         return {"verb": type(self).__name__.lower(), **options}
 

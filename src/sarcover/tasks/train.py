@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from sarcover import engine
+from sarcover.assess.accuracy import Report
 from sarcover.assess.confidence import OutOfFold, calibrate
 from sarcover.assess.patch_output import write_patches
 from sarcover.assess.report import Panel, write_report
+from sarcover.assess.splits import TestArea
 from sarcover.assess.tuning import tune
-from sarcover.assess.validation import validate
+from sarcover.assess.validation import Validation, validate
 from sarcover.core.errors import LabelError, SettingError
 from sarcover.core.notes import collect_notes, note, without_notes
 from sarcover.io.atomic import check_output
@@ -22,6 +24,7 @@ from sarcover.models.recipe import Recipe
 from sarcover.rasters.scene import Scene
 from sarcover.tasks.learning import Learning
 from sarcover.tasks.request import REPORT_SUFFIXES, Outcome
+from sarcover.units.signature import reach_px
 
 INNER_FOLDS = 3
 
@@ -64,18 +67,7 @@ def run(request: Train) -> Outcome:
         examples, everything = _examples(request, request.read_scenes(request.output), model.recipe.features.sensors)
         accuracy, scores, minutes = None, None, validation.tune_minutes
         if validation.test_area is not None:
-            # The area stays unseen, so that the saved model is the very one that was tested.
-            split = validation.split_for(model, examples)
-            examples.require_two_classes(examples.where(partial(split.training, 0)).counts(), "outside the test area")
-            if not examples.where(partial(split.ground, 0)).counts().any():
-                raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
-            accuracy, tested = validate(model, examples, split, minutes)
-            training = examples.where(partial(split.training, 0))
-            model = tested.lasting(training) if tested else model.fit(training)
-            # The confidence too must owe nothing to the area, so it takes folds of its own in the training ground.
-            if not model.is_network and not validation.skips_folds:
-                with engine.stage("Confidence"), without_notes():
-                    model, _ = calibrate(model, training, folds=INNER_FOLDS)
+            accuracy, model = _beside_test_area(model, examples, validation)
         else:
             if not validation.skips_folds and everything is not examples and np.count_nonzero(examples.counts()) < 2:
                 note("The accuracy was not measured: two classes need labels that are not accepted predictions.")
@@ -109,6 +101,23 @@ def run(request: Train) -> Outcome:
     }
     written = " and ".join(str(path) for path in (request.output, request.report, accuracy and request.scores) if path)
     return Outcome(data, f"{accuracy or 'The accuracy was not measured.'}\n\n{_training_text(model)}Wrote {written}.")
+
+
+def _beside_test_area(model: Model, examples: Examples, validation: Validation) -> tuple[Report, Model]:
+    """The area stays unseen, so that the saved model is the very one that was tested."""
+    split = validation.split_for(model, examples)
+    training = examples.where(partial(split.training, 0))
+    examples.require_two_classes(training.counts(), "outside the test area")
+    if not examples.where(partial(split.ground, 0)).counts().any():
+        raise LabelError(f"The test area {validation.test_area} holds no labelled pixel. Move it, or label it.")
+    accuracy, tested = validate(model, examples, split, validation.tune_minutes)
+    reaches = [reach_px(entry.working) * entry.factor for entry in examples.scenes]
+    beyond = TestArea(validation.test_area, [layer.grid for layer in examples.labels], reaches)
+    model = (tested or model.learnt(training)).lasting(training.where(partial(beyond.training, 0)))
+    if not model.is_network and not validation.skips_folds:
+        with engine.stage("Confidence"), without_notes():
+            model, _ = calibrate(model, training, folds=INNER_FOLDS)
+    return accuracy, model
 
 
 def _examples(request: Train, scenes: list[Scene], sensors: tuple[str, ...]) -> tuple[Examples, Examples]:

@@ -1,6 +1,7 @@
 """What ground looks like with its speckle averaged away: the same few numbers whatever the model."""
 
 from functools import reduce
+from math import ceil
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from sarcover.kernels.blocks import block_means
 from sarcover.kernels.decibels import to_db
 from sarcover.radar.tones import as_power
 from sarcover.rasters.raster import Band, Raster
-from sarcover.rasters.regridding import Joined, on_grid
+from sarcover.rasters.regridding import Joined, on_grid, pixel_ratio
 from sarcover.rasters.scene import Scene
 from sarcover.sensors.joining import sensors_of
 
@@ -43,6 +44,12 @@ class Signature(Raster):
             planes = np.array([*means, to_db(variance) / 2, np.nan_to_num(variance / counts, nan=np.inf)])
         signature = _most_even(_most_even(planes).swapaxes(1, 2)).swapaxes(1, 2)[:-1]
         return np.where(valid[reach:-reach, reach:-reach], signature, np.float32(np.nan))
+
+
+def reach_px(scene: Scene) -> int:
+    """How far from a pixel another can change its signature. A coarse sensor's pixels are interpolated."""
+    coarsest = max(pixel_ratio(sensor.grid, scene.grid) for sensor in sensors_of(scene).values())
+    return CELL_PX * WINDOW_CELLS + ceil(2 * coarsest)
 
 
 def _window_sums(planes: np.ndarray) -> np.ndarray:

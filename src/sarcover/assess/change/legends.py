@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sarcover.assess.evaluation import _merge_if_coarser
+from sarcover.assess.evaluation import merge_if_coarser
 from sarcover.core.errors import LabelError, listing
 from sarcover.core.legend import Class, Legend, fold, merge_legends
 from sarcover.core.notes import note
@@ -12,9 +12,9 @@ from sarcover.rasters.classmap import ClassMap
 def under_one_legend(before: ClassMap, after: ClassMap, match_by: str | None) -> tuple[ClassMap, ClassMap]:
     """Classes are matched by name where both maps name them, and otherwise by id. The first map's ids are kept."""
     for fine, coarse in (before, after), (after, before):
-        if _merge_if_coarser(fine, coarse) is not fine:
+        if merge_if_coarser(fine, coarse) is not fine:
             note(f"The classes of {fine.name} were merged into those of {coarse.name}, whose legend is coarser.")
-    before, after = _merge_if_coarser(before, after), _merge_if_coarser(after, before)
+    before, after = merge_if_coarser(before, after), merge_if_coarser(after, before)
     ids = after.legend.ids if match_by == "id" else _ids_in_first(before, after, match_by)
     renumbered = {id: entry._replace(id=id) for id, entry in zip(ids, after.legend, strict=True)}
     legend, _ = merge_legends([replace(before.legend, by_name=False), Legend(tuple(renumbered.values()))])

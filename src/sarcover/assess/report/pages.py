@@ -10,6 +10,7 @@ from sarcover.assess.comparison import HEADLINES
 from sarcover.assess.detection import MEASURES
 from sarcover.assess.report import detections
 from sarcover.assess.report.curves import learning_curves
+from sarcover.assess.report.methods import of_model
 from sarcover.assess.report.plots import HEIGHT, WIDTH
 from sarcover.assess.report.rendering import PICTURE_PX, render
 from sarcover.assess.report.trust import Doubted, doubts_of, reliability
@@ -107,6 +108,7 @@ def write_report(
         if (confidence := model and model.fitted.record.get("confidence"))
         else None,
         chart_size=(WIDTH, HEIGHT),
+        methods=model and of_model(model, accuracy),
         histograms=_histograms(model) if model else [],
         curves=model and learning_curves(model.fitted.record.get("training")),
         block_rows=model and _block_rows(model, accuracy),
