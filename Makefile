@@ -33,6 +33,12 @@ benchmark: $(VENV)/deep
 	-$(BIN)/python benchmarks/stacking.py
 	-$(BIN)/python benchmarks/fusion.py
 	-$(BIN)/python benchmarks/zones.py
+	-$(BIN)/python benchmarks/areas.py coverage
+	-$(BIN)/python benchmarks/areas.py speed
+	-$(BIN)/python benchmarks/intervals.py
+	-$(BIN)/python benchmarks/change.py --real
+	-$(BIN)/python benchmarks/trust.py
+	-$(BIN)/python benchmarks/watching.py
 	-$(BIN)/python benchmarks/web.py
 	-$(BIN)/python benchmarks/studio.py
 	-$(BIN)/python benchmarks/labelling.py
