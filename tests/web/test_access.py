@@ -9,6 +9,7 @@ import pytest
 from sarcover.web.app import create_api
 from tests.samples import CRS, base_power, pixel_box, write_raster
 from tests.web.client import Person, tile_of
+from tests.web.dates import compare
 from tests.web.places import lonlat, thermal
 
 DESCRIPTION = create_api().openapi()
@@ -16,16 +17,24 @@ ROUTES = [(method.upper(), path) for path, methods in DESCRIPTION["paths"].items
 CLOSED = [(method, path) for method, path in ROUTES if not re.match("/api/(health|auth/)", path)]
 SECRET = "Private name"
 ABSENT = "0" * 24
-SHARED_KINDS = {"scene_id", "layer_id", "model_id", "heat_id", "likely_id"}
-# What a viewer may do besides GET, and the GETs that are only for the owner.
-USES = {"exports", "hectares", "fits", "classifications", "/api/models", "leads", "vulnerability", "heat"}
+SHARED_KINDS = {"scene_id", "layer_id", "model_id", "heat_id", "built_id", "likely_id"}
+# What a viewer may do to a shared entry besides GET, and the GETs that are only for the owner.
+USES = "exports", "hectares"
 HISTORIES = "placements", "revisions"
+TILE = "tiles/{z}/{x}/{y}.png"
 STUDIO = "/api/scenes/{scene_id}/studio"
 GRADING = {"field": "need", "high": "high", "low": "low"}
 STACKS = [
     {"members": [{"scene_id": "{own_scene}"}, {"scene_id": "{scene_id}"}]},
     {"members": [{"scene_id": "{own_scene}"}, {"scene_id": "{heat_id}"}], "zones_id": "{zones_id}"},
 ]
+# Another's map, and another's zones on one's own map.
+MEASURED = [{"layer_id": "{layer_id}"}, {"layer_id": "{own_map}", "zones_id": "{zones_id}"}]
+WATCHED = [
+    {"area_code": "Nowhere", "threshold_ha": 1, "class_id": 1} | ids
+    for ids in ({"model_id": "{model_id}"}, {"model_id": "{own_model}", "zones_id": "{zones_id}"})
+]
+TRIED = [{"scene_ids": ["{scene_id}"], "presets": ["gamma-pixel"], "folds": 2}]
 
 # Each body with ids in it, and a valid body for each route with an id in its path.
 BODIES = {
@@ -73,7 +82,11 @@ BODIES = {
     ("PUT", "/api/scenes/{scene_id}/placement"): [{"revision": 1, "placement": {}}],
     ("PUT", "/api/layers/{layer_id}/legend"): [{"revision": 1, "classes": []}],
     ("POST", "/api/layers/{layer_id}/restore"): [{"revision": 1, "earlier": 1}],
-    ("POST", "/api/layers/{layer_id}/exports"): [{"format": "csv"}, {"format": "hectares", "zones_id": "{zones_id}"}],
+    ("POST", "/api/layers/{layer_id}/exports"): [
+        {"format": "csv"},
+        {"format": "trust"},
+        {"format": "hectares", "zones_id": "{zones_id}"},
+    ],
     ("POST", f"{STUDIO}/edits"): [
         {"revision": 1, "action": "erase", "shape": {"kind": "segment", "point": [0, 0], "level": 0}, "class_id": 1}
     ],
@@ -86,11 +99,42 @@ BODIES = {
         {"revision": 1, "job_id": "{categories_id}", "assignments": [{"code": "1", "name": "a"}]}
     ],
     ("POST", "/api/layers/{layer_id}/hectares"): [{}, {"zones_id": "{zones_id}"}],
+    ("POST", "/api/samples"): MEASURED,
+    ("POST", "/api/samples/plans"): MEASURED,
+    ("POST", "/api/samples/imports"): [
+        *(body | {"upload_id": "{own_labels}"} for body in MEASURED),
+        {"layer_id": "{own_map}", "upload_id": "{shapes_id}"},
+    ],
+    ("POST", "/api/samples/{sample_id}/points"): [{"points": 4}],
+    ("PUT", "/api/samples/{sample_id}/answers"): [{"point": 0, "answer": 2, "was": 1}],
+    ("POST", "/api/samples/{sample_id}/classes"): [{"name": "New"}],
+    ("POST", "/api/samples/{sample_id}/exports"): [{"format": "csv"}],
+    ("POST", "/api/samples/{sample_id}/estimates"): MEASURED,
+    ("POST", "/api/samples/{sample_id}/estimates/exports"): [body | {"format": "table"} for body in MEASURED],
+    ("POST", "/api/changes"): [
+        {"kind": "scenes", "before_id": "{scene_id}", "after_id": "{own_scene}"},
+        {"kind": "scenes", "before_id": "{own_scene}", "after_id": "{built_id}"},
+        {"kind": "maps", "before_id": "{layer_id}", "after_id": "{own_map}"},
+        {"kind": "maps", "before_id": "{own_map}", "after_id": "{likely_id}"},
+        {"kind": "maps", "before_id": "{layer_id}", "after_id": "{own_map}", "zones_id": "{zones_id}"},
+    ],
+    ("PUT", "/api/changes/{change_id}/patches/{number}"): [{"decision": "confirmed", "was": "waiting"}],
+    ("POST", "/api/changes/{change_id}/exports"): [{"format": "csv"}],
+    ("POST", "/api/series"): [{"zones_id": "{zones_id}"}, {"area_code": "Own", "like_id": "{layer_id}"}],
+    ("POST", "/api/watches"): WATCHED,
+    ("PUT", "/api/watches/{watch_id}"): WATCHED,
+    ("POST", "/api/experiments"): TRIED,
+    ("POST", "/api/experiments/plans"): TRIED,
 }
 CASES = [
     (method, path, body) for method, path in CLOSED for body in BODIES.get((method, path), [{}] if "{" in path else [])
 ]
-# The same ids, in a scene of the asker's own.
+# The same ids, in a sample, a watch or a scene of the asker's own.
+CASES += [
+    (method, re.sub(r"\{(sample|watch)_id\}", r"{own_\1}", path), body)
+    for method, path, body in CASES
+    if re.search(r"\{(sample|watch)_id\}", path) and "_id}" in json.dumps(body)
+]
 CASES += [
     (method, path.replace("{scene_id}", "{own_scene}"), body | ({"revision": 0} if "revision" in body else {}))
     for method, path, body in CASES
@@ -102,6 +146,18 @@ CASES += [
     ("GET", "/api/layers/{likely_id}/picture?view=likelihood", {}),
     ("POST", "/api/layers/{likely_id}/exports", {"format": "likelihood"}),
     ("GET", "/api/scenes/{heat_id}/tiles/{z}/{x}/{y}.png?view=temperature", {}),
+    ("GET", "/api/samples?layer_id={layer_id}", {}),
+    ("GET", "/api/changes/{change_id}/patches/{number}/outline.png", {}),
+    *(
+        ("GET", f"/api/{entry}/{drawing}?view={view}", {})
+        for entry, view in (
+            ("layers/{layer_id}", "confidence"),
+            ("layers/{layer_id}", "doubts"),
+            ("changes/{change_id}", "decisions"),
+        )
+        for drawing in (TILE, "picture")
+    ),
+    *(("GET", f"/api/experiments/{{experiment_id}}/{TILE}?view={view}", {}) for view in ("errors", "labels", "scene")),
 ]
 
 
@@ -111,7 +167,8 @@ def named(case):
 
 def send(person, case, ids):
     method, path, body = case
-    values = ids | person.own | {"kind": "preview", "name": "report.html"} | tile_of(*lonlat(32, 32), 15)[0]
+    values = ids | person.own | tile_of(*lonlat(32, 32), 15)[0]
+    values |= {"kind": "preview", "name": "report.html", "number": 1, "side": "after"}
     text = re.sub(r"\{(\w+)\}", lambda match: str(values[match[1]]), json.dumps([path, body]))
     path, body = json.loads(text)
     options = (
@@ -131,11 +188,34 @@ def two_zones(person, name):
     return person.ok("POST", "/zones", {"name": name, "zones": zones})
 
 
+def answered_sample(person, layer):
+    address = "/samples/" + person.done("POST", "/samples", {"layer_id": layer["id"], "points": 4})["sample_id"]
+    sample = person.ok("GET", address)
+    for point in range(sample["count"]):
+        person.ok("PUT", f"{address}/answers", {"point": point, "answer": 1})
+    return sample["id"]
+
+
+def add_watch(person, model, area_code):
+    return person.ok("POST", "/watches", {"area_code": area_code, "model_id": model["id"], "threshold_ha": 1})["id"]
+
+
+def cancel(person, response):
+    if response.status_code == 202:
+        for job in response.json() if isinstance(response.json(), list) else [response.json()]:
+            person.ok("POST", f"/jobs/{job['id']}/cancel")
+
+
 def equipped(server, scene, labels, model, role="member"):
     person = Person.joining(server, role)
+    added, imported = person.add_scene(scene, area_code="Own", date="2024-01-01"), person.add_model(model)
+    layer = person.classify(imported, added)
     person.own = {
-        "own_scene": person.add_scene(scene)["id"],
-        "own_model": person.add_model(model)["id"],
+        "own_scene": added["id"],
+        "own_model": imported["id"],
+        "own_map": layer["id"],
+        "own_sample": answered_sample(person, layer),
+        "own_watch": add_watch(person, imported, "Nowhere"),
         "own_zones": two_zones(person, "Zones")["id"],
         "own_image": person.upload(scene),
         "own_labels": person.upload(labels),
@@ -150,7 +230,9 @@ def belongings(server, owner, scene_file, labels_file, folder):
     owner.ended(segments)
     layer = owner.classify(model, scene)
     zones, heat = two_zones(owner, SECRET), owner.add_scene(thermal(folder / "heat.tif"), name=SECRET)
-    marked = owner.add_scene(scene_file)
+    trial = owner.ok("POST", "/experiments", TRIED[0] | {"scene_ids": [scene["id"]]})
+    (built := base_power().copy())[10:34, 4:28] *= 20
+    marked = owner.add_scene(write_raster(folder / "built.tif", built, ["VV"]))
     owner.label(marked, zones)
     (table := folder / "table.csv").write_text("id,name\n1,a\n2,b\n")
     with Person.joining(server) as newcomer:
@@ -162,8 +244,14 @@ def belongings(server, owner, scene_file, labels_file, folder):
             "job_id": owner.done("POST", f"/layers/{layer['id']}/exports", {"format": "csv"})["id"],
             "zones_id": zones["id"],
             "heat_id": heat["id"],
+            "built_id": marked["id"],
             "likely_id": owner.classify(owner.train(marked), marked)["id"],
             "study_id": owner.study("heat", scene_id=heat["id"], inventory_id=zones["id"])["id"],
+            "sample_id": answered_sample(owner, layer),
+            "change_id": compare(owner, scene, marked)["id"],
+            "series_id": owner.done("POST", "/series", {"area_code": SECRET})["id"],
+            "watch_id": add_watch(owner, model, f"{SECRET}, with no scenes"),
+            "experiment_id": owner.ended(trial)["experiment_id"],
             "upload_id": owner.upload(scene_file),
             "upload_size": scene_file.stat().st_size,
             "legend_id": owner.upload(table),
@@ -179,7 +267,7 @@ def belongings(server, owner, scene_file, labels_file, folder):
 
 def share(owner, ids, shared):
     kinds = {
-        "scenes": ["scene_id", "heat_id"],
+        "scenes": ["scene_id", "heat_id", "built_id"],
         "layers": ["layer_id", "labels_id", "likely_id"],
         "models": ["model_id"],
     }
@@ -249,16 +337,17 @@ def test_a_viewer_can_use_but_not_change_and_unsharing_holds_at_once(world):
     answers = {}
     for case in CASES:
         method, path, _ = case
-        uses = (method == "GET" and not path.endswith(HISTORIES)) or (method == "POST" and path.endswith(tuple(USES)))
+        uses = (method == "GET" and not path.endswith(HISTORIES)) or path.endswith(USES)
+        uses |= "_id}" not in path and not path.endswith(("previews", "labels", "stacks"))
         uses = path.endswith("/categories") and "{own_scene}" in path if "/studio" in path else uses
         private = named(case) - SHARED_KINDS if not path.startswith(STUDIO) else ()
-        expected = {403} if "user_id" in named(case) else {404} if private else {200, 202} if uses else {403}
+        expected = {403} if "user_id" in named(case) else {404} if private else {200, 201, 202} if uses else {403}
         response = send(other, case, ids)
         assert response.status_code in expected, (case, response.text)
         if response.is_success:
             answers[json.dumps(case)] = response
+            cancel(other, response)
     assert len(answers) > 15
-    other.idle()
     export = other.done("POST", f"/layers/{ids['layer_id']}/exports", {"format": "csv"})
     areas = other.done("POST", f"/layers/{ids['layer_id']}/hectares", {})
     assert other.ok("GET", export["download"]).startswith(b"1,1")
@@ -276,24 +365,26 @@ def test_a_viewer_can_use_but_not_change_and_unsharing_holds_at_once(world):
     assert other.ok("GET", f"/jobs/{areas['id']}")["hectares"] is None
 
 
+def turn(case):
+    """What would spoil another case comes after it."""
+    method, path, _ = case
+    return method == "DELETE", "/studio" in path or path.endswith("/points"), method == "DELETE" and "/scenes/" in path
+
+
 def test_the_owner_can_do_all_of_it(server, base_scene, base_labels, base_model, tmp_path):
     with equipped(server, base_scene, base_labels, base_model, "admin") as owner:
         ids = belongings(server, owner, base_scene, base_labels, tmp_path)
-        for case in sorted(
-            CASES,
-            key=lambda case: (case[0] == "DELETE", "/studio" in case[1], "/scenes/" in case[1] and case[0] == "DELETE"),
-        ):
+        for case in sorted(CASES, key=turn):
             # A job that succeeds uses up its uploads.
             fresh = {"upload_id": base_scene, "shapes_id": base_labels, "legend_id": tmp_path / "table.csv"}
             ids |= {key: owner.upload(file) for key, file in fresh.items() if key in named(case)}
-            owner.own |= {"own_image": owner.upload(base_scene), "own_labels": owner.upload(base_labels)}
+            fresh = {"own_image": base_scene, "own_labels": base_labels}
+            owner.own |= {key: owner.upload(file) for key, file in fresh.items() if key in str(case)}
             response = send(owner, case, ids)
             # These are refused for the state that things are in, and not for who asks. Their own tests cover them.
             stateful = "/studio/" in case[1] or case[:2] == ("DELETE", "/api/users/{user_id}")
             assert response.is_success or (stateful and response.status_code in (409, 422)), (case, response.text)
-            if response.status_code == 202:
-                for job in response.json() if isinstance(response.json(), list) else [response.json()]:
-                    owner.ok("POST", f"/jobs/{job['id']}/cancel")
+            cancel(owner, response)
 
 
 def test_results_start_private_even_from_shared_inputs(world):
@@ -308,7 +399,7 @@ def test_results_start_private_even_from_shared_inputs(world):
     share(owner, ids, False)
 
 
-def test_a_shared_map_or_model_tells_nothing_of_its_private_scene(owner, other, tmp_path):
+def test_a_shared_map_or_model_tells_nothing_of_its_private_scene(owner, other, base_scene, tmp_path):
     geopandas.GeoDataFrame(
         {"a": [1, 2], "class": [1, 2]}, geometry=[pixel_box(0, 0, 64, 32), pixel_box(0, 32, 64, 64)], crs=CRS
     ).to_file(tmp_path / f"{SECRET}.gpkg")
@@ -319,12 +410,20 @@ def test_a_shared_map_or_model_tells_nothing_of_its_private_scene(owner, other, 
     owner.ok("PATCH", f"/layers/{layer['id']}", {"shared": True, "name": "Open map"})
 
     own_report = owner.ok("GET", model["report"]).decode()
-    assert (SECRET in own_report, own_report.count("<img")) == (True, 3)
+    assert (SECRET in own_report, own_report.count("<img")) == (True, 4)
     report = other.ok("GET", model["report"]).decode()
     assert (SECRET in report, report.count("<img"), "Overall accuracy" in report) == (False, 0, True)
     map_report = other.export(layer, "report", tmp_path / "report.html").read_text()
-    assert (SECRET in map_report, map_report.count("<img")) == (False, 1)
-    assert SECRET.encode() not in other.export(layer, "geotiff", tmp_path / "map.tif").read_bytes()
+    assert (SECRET in map_report, map_report.count("<img")) == (False, 2)
+    for format in "geotiff", "trust":
+        assert SECRET.encode() not in other.export(layer, format, tmp_path / "map.tif").read_bytes()
+    sample = f"/samples/{answered_sample(other, layer)}"
+    estimate = other.done("POST", f"{sample}/estimates/exports", {"layer_id": layer["id"], "format": "report"})
+    change = compare(other, layer, other.classify(model, other.add_scene(base_scene)), with_doubted=True)
+    assert [look["key"] for look in change["looks"]] == ["classes"]
+    for address in sample, estimate["download"], f"/changes/{change['id']}", change["report"], change["raster"]:
+        found = other.ok("GET", address)
+        assert not any(private in str(found) for private in (SECRET, scene["id"])), address
     (tmp_path / "model").write_bytes(other.ok("GET", model["download"]))
     assert SECRET not in other.ok("GET", other.add_model(tmp_path / "model")["report"]).decode()
 
