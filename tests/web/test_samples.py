@@ -216,6 +216,9 @@ def test_points_and_hectares_follow_a_moved_image(site, base_scene):
     assert column(after, "area_ha") == pytest.approx(np.multiply(column(before, "area_ha"), 4), rel=1e-3)
     assert after["approximate"]
     assert "has been moved" in site.refused(422, "POST", f"/samples/{sample['id']}/points", {"points": 20})
+    moved = site.ok("GET", f"/samples/{sample['id']}")["points"]
+    site.ok("DELETE", f"/scenes/{scene['id']}")
+    assert site.ok("GET", f"/samples/{sample['id']}")["points"] == moved
 
 
 def test_a_sample_is_private_even_on_a_shared_map(site, other):

@@ -13,6 +13,7 @@ from sarcover.workspace.changes import watches
 from sarcover.workspace.errors import ConflictError
 from sarcover.workspace.forms import Placement, PlacementChange, PreviewDraft, SceneChange, SceneDraft
 from sarcover.workspace.jobs.queue import Finished, submit
+from sarcover.workspace.samples import answers
 from sarcover.workspace.tables import Job, Layer, PlacementRevision, Record, Scene
 
 
@@ -96,6 +97,7 @@ def place(desk: Desk, scene: Scene, form: PlacementChange) -> None:
     watches.wake(desk, scene.area_code)
     for layer in _followers(desk, scene):
         labels.follow(desk, layer, scene)
+    answers.follow(desk, scene)
 
 
 def try_place(desk: Desk, scene: Scene, draft: Placement) -> None:

@@ -1,5 +1,7 @@
 """A sample as its owner sees and answers it."""
 
+from dataclasses import replace
+
 import numpy as np
 from sqlalchemy import func, select
 
@@ -11,7 +13,7 @@ from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import ConflictError, TooLargeError
 from sarcover.workspace.samples import results
 from sarcover.workspace.samples.forms import PointAnswer, Verdict
-from sarcover.workspace.tables import Layer, Record, Scene
+from sarcover.workspace.tables import Layer, Record, Scene, User
 from sarcover.workspace.tables.samples import Answer, Sample
 
 UNSURE: Verdict = "unsure"
@@ -21,9 +23,16 @@ _CORNERS = np.array([[0, 0, 1, 1], [0, 1, 1, 0]])
 
 
 def grid_now(desk: Desk, sample: Sample) -> str:
-    """The points move with the image that they were drawn on."""
+    """The points move with the image that they were drawn on, and stay where it last lay once it is gone."""
     moved = desk.seen(Layer, sample.layer_id) or desk.seen(Scene, sample.scene_id)
-    return moved.grid if moved and moved.footprint else sample.grid
+    return moved.grid if moved and moved.footprint else sample.design.get("moved_to", sample.grid)
+
+
+def follow(desk: Desk, scene: Scene) -> None:
+    """Record where a scene has taken each sample, as far as that sample's owner can see."""
+    for sample in desk.db.scalars(select(Sample).filter_by(scene_id=scene.id)).all():
+        theirs = replace(desk, user=desk.db.get_one(User, sample.owner_id))
+        sample.design = sample.design | {"moved_to": grid_now(theirs, sample)}
 
 
 def legend_now(desk: Desk, sample: Sample) -> Record:
