@@ -50,6 +50,7 @@ def test_no_message_names_a_flag_once_it_is_reworded():
             "0 was taken as unlabelled. If that is wrong, change “Unlabelled value”.",
         ),
         ("Label larger areas, or use --preset unet.", "Label larger areas, or use the method “Neural network”."),
+        ("2 ha is in patches under --min-area.", "2 ha is in patches under the least area."),
         ("north--south.tif is empty.", "north--south.tif is empty."),
     ],
 )

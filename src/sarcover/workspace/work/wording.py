@@ -32,6 +32,7 @@ _REWRITES = [
     (r"Put its (product's|_udm2 file) there", "Add it under “Files that go with it”"),
     (r"a narrower --ring", "narrower surroundings"),
     (r"Raise --threshold \([^)]*\) or --min-area \([^)]*\)", "Raise the threshold"),
+    (r"under --min-area", "under the least area"),
     (r"Give a smaller --patch", "Choose smaller patches"),
     (r" A scale tag overrides that \(gdal_edit -scale\)\.", ""),
     (r"Raise --max-minutes", "Give it more minutes"),
