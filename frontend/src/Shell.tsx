@@ -6,10 +6,11 @@ import {
   LogOut,
   type LucideIcon,
   Map as MapIcon,
+  TriangleAlert,
   Upload,
   Users,
 } from "lucide-react";
-import { lazy, useEffect } from "react";
+import { lazy, type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { SIGNED_OUT, setVisit } from "./api/cache";
 import { api } from "./api/client";
@@ -60,7 +61,9 @@ export function Shell({ user }: { user: User }) {
         <nav aria-label="Pages">
           <Tab to="map" icon={MapIcon} label="Map" />
           <Tab to="data" icon={Database} label="Data" count={running} counts="jobs under way" />
-          <Tab to="changes" icon={History} label="Changes" count={flagged} counts="flagged" />
+          <Tab to="changes" icon={History} label="Changes" count={flagged?.count} counts="flagged">
+            {!!flagged?.troubled && <TriangleAlert className="troubled" role="img" aria-label="A watch needs you" />}
+          </Tab>
           <Tab to="experiments" icon={FlaskConical} label="Experiments" />
           <Tab to="upload" icon={Upload} label="Upload" />
           {isAdmin && <Tab to="people" icon={Users} label="People" count={waiting} counts="waiting" />}
@@ -92,9 +95,9 @@ export function Shell({ user }: { user: User }) {
   );
 }
 
-type TabProps = { to: string; icon: LucideIcon; label: string; count?: number; counts?: string };
+type TabProps = { to: string; icon: LucideIcon; label: string; count?: number; counts?: string; children?: ReactNode };
 
-function Tab({ to, icon: Icon, label, count, counts }: TabProps) {
+function Tab({ to, icon: Icon, label, count, counts, children }: TabProps) {
   const [path] = useLocation();
   return (
     <Link href={`/${to}`} aria-current={path.startsWith(`/${to}`) ? "page" : undefined}>
@@ -106,6 +109,7 @@ function Tab({ to, icon: Icon, label, count, counts }: TabProps) {
           <span className="unseen"> {counts}</span>
         </span>
       )}
+      {children}
     </Link>
   );
 }

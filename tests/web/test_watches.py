@@ -5,11 +5,12 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from sarcover.workspace import limits
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Job, now
+from sarcover.workspace.tables.changes import Watch
 from tests.samples import write_raster
 from tests.web.client import wait_for
 from tests.web.dates import JETTY, QUAY, QUAY_HA, SIDE, add_boxes, add_date, decide, scene_file
@@ -52,6 +53,10 @@ def story(watch):
 
 def flags(person):
     return person.ok("GET", "/flags")["count"]
+
+
+def troubled(person):
+    return person.ok("GET", "/flags")["troubled"]
 
 
 def test_each_scene_is_compared_with_the_one_before_it_in_whatever_order_they_come(owner, model, tmp_path):
@@ -109,8 +114,14 @@ def test_scenes_that_cannot_take_their_turn_say_why_and_hold_up_no_others(owner,
     assert story(found)[3] == (4, 1, "open")
     assert "could be compared" in found["observations"][0]["change"]["caution"]
     assert sum(job["status"] == "failed" for job in owner.ok("GET", "/jobs")["items"]) == 1
+    assert troubled(owner) == 1
     owner.ok("PATCH", f"/scenes/{refused['id']}", {"polarisations": ["VV"]})
     assert story(settled(owner, watch)) == [(1, "first"), (2, 1, None), (3, "skipped"), (4, 2, "open")]
+    assert troubled(owner) == 0
+    for date, count in (None, 1), ("2024-04-01", 0):
+        owner.ok("PATCH", f"/scenes/{late['id']}", {"date": date})
+        assert troubled(owner) == count
+        settled(owner, watch)
 
     owner.ok("DELETE", "/layers/" + owner.ok("GET", f"/scenes/{first['id']}")["layers"][0]["id"])
     found = settled(owner, watch)
@@ -167,8 +178,9 @@ def test_a_watch_that_is_held_up_says_why_and_then_catches_up(server, owner, oth
     add_date(other, tmp_path, "2024-01-01")
     found = read(other, watch)
     assert ("made private" in found["problem"], found["model_name"], model["id"] in str(found)) == (True, None, False)
+    assert (troubled(other), troubled(owner)) == (1, 0)
     share(True)
-    assert story(settled(other, watch)) == [(1, "first")]
+    assert (story(settled(other, watch)), troubled(other)) == ([(1, "first")], 0)
 
     other.ok("DELETE", f"/zones/{zones['id']}")
     add_date(other, tmp_path, "2024-02-01", [QUAY])
@@ -188,3 +200,25 @@ def test_a_watch_that_is_held_up_says_why_and_then_catches_up(server, owner, oth
     owner.ok("DELETE", f"/models/{model['id']}")
     found = read(other, watch)
     assert ("deleted" in found["problem"], story(found)[1], flags(other)) == (True, (2, 1, "open"), 1)
+
+
+def test_a_fault_in_one_watch_holds_up_no_other_and_can_be_tried_again(server, owner, model, tmp_path):
+    add_date(owner, tmp_path, "2024-01-01")
+    watch = start(owner, model, area_code="Nowhere", zones_id=add_boxes(owner, "All", all=(0, 0, SIDE, SIDE))["id"])
+    with closing(Workspace(server.folder)) as home:
+
+        def store(**values):
+            with home.writing() as db:
+                db.execute(update(Watch).filter_by(id=watch["id"]).values(values))
+
+        with home.reading() as db:
+            boundary = db.get_one(Watch, watch["id"]).boundary
+        store(area_code="Lake", boundary=boundary | {"bounds": []}, due=True)
+        wait_for(lambda: troubled(owner))
+        assert story(settled(owner, start(owner, model))) == [(1, "first")]
+        add_date(owner, tmp_path, "2024-02-01", [QUAY])
+        wait_for(lambda: flags(owner) and troubled(owner))
+        store(boundary=boundary)
+    assert "after a fault" in read(owner, watch)["problem"]
+    owner.ok("POST", f"/watches/{watch['id']}/retry")
+    assert (story(settled(owner, watch))[1], troubled(owner)) == ((2, 1, "open"), 0)

@@ -2872,11 +2872,13 @@ export interface components {
         };
         /**
          * Flags
-         * @description The comparisons whose flags are open.
+         * @description The `count` of open flags, and how many watches are `troubled`: stopped, or unable to take a scene.
          */
         Flags: {
             /** Count */
             count: number;
+            /** Troubled */
+            troubled: number;
         };
         /**
          * FromTo

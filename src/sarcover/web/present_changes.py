@@ -84,7 +84,7 @@ def watch(desk: Desk, row: Watch) -> results.WatchDetail:
         model_name=model and model.name,
         class_name=next((own["name"] for own in (model.classes if model else ()) if own["id"] == row.class_id), None),
         boundary_name=row.boundary and row.boundary["name"],
-        problem=watches.problem_of(desk, row, found),
+        problem=watches.problem_of(desk, row),
         scenes=len(found),
         latest=max((step.scene.date for step in found if step.scene.date), default=None),
         pending=sum(own.state in ("waiting", "working") for own in observations),

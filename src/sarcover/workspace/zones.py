@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
-from sarcover.workspace import limits, uploads
+from sarcover.workspace import limits, placement, uploads
 from sarcover.workspace.access import Desk
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.forms import ZonesDraft, ZonesImport
@@ -29,6 +29,10 @@ def add(desk: Desk, draft: ZonesDraft) -> Zones:
 def view(zones: Zones) -> Record:
     """As a job's order gives them."""
     return {"name": zones.name, "zones": zones.zones}
+
+
+def bounds_of(zones: Zones) -> tuple[float, float, float, float]:
+    return placement.bounds_of([point for zone in zones.zones for polygon in zone["polygons"] for point in polygon[0]])
 
 
 def _fields(draft: ZonesDraft) -> list[Record]:

@@ -5,9 +5,9 @@ import { useDialog } from "../../ui/Dialog";
 import { Page } from "../../ui/Page";
 import { CompareDialog } from "./CompareDialog";
 import { ComparisonsTab } from "./ComparisonsTab";
-import { useWatches } from "./queries";
 import { ResultPage } from "./ResultPage";
 import { SeriesTab } from "./SeriesTab";
+import { useFlagged } from "./useFlagged";
 import { WatchDialog } from "./WatchDialog";
 import { WatchesTab } from "./WatchesTab";
 import { WatchPage } from "./WatchPage";
@@ -38,7 +38,7 @@ export default function ChangesPage() {
 
 function Overview({ current }: { current: typeof COMPARISONS }) {
   const { open } = useDialog();
-  const troubled = useWatches().data?.some(({ problem, problems }) => problem || problems);
+  const troubled = !!useFlagged()?.troubled;
   const actions = (
     <div className="actions">
       <Button icon={Binoculars} onClick={() => open(<WatchDialog />)}>

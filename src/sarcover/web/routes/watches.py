@@ -13,7 +13,7 @@ router = APIRouter()
 @router.get("/flags")
 def count_flags(caller: Signed) -> results.Flags:
     with caller.reading() as desk:
-        return results.Flags(count=watches.open_flags(desk))
+        return results.Flags(count=watches.open_flags(desk), troubled=watches.count_troubled(desk))
 
 
 @router.get("/watches")

@@ -182,6 +182,7 @@ class WatchDetail(Watch):
 
 
 class Flags(Shown):
-    """The comparisons whose flags are open."""
+    """The `count` of open flags, and how many watches are `troubled`: stopped, or unable to take a scene."""
 
     count: int
+    troubled: int

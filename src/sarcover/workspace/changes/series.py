@@ -7,11 +7,10 @@ import shapely
 from sqlalchemy import Select, select
 
 from sarcover.core.errors import InputError, SettingError
-from sarcover.workspace import stored
+from sarcover.workspace import stored, zones
 from sarcover.workspace.access import Desk
 from sarcover.workspace.changes.forms import SeriesDraft
 from sarcover.workspace.changes.steps import around_the_world
-from sarcover.workspace.changes.watches import bounds_of
 from sarcover.workspace.errors import TooLargeError
 from sarcover.workspace.jobs.queue import submit
 from sarcover.workspace.tables import Job, Layer, Model, Record, Scene, Zones
@@ -60,7 +59,7 @@ def _within(desk: Desk, table: type[Found], form: SeriesDraft, area: Zones | Non
     found = found.where(table.date.is_(None) | table.date.between(first, last))
     if not area:
         return [*desk.db.scalars(found)]
-    bounds = bounds_of(area)
+    bounds = zones.bounds_of(area)
     meets = (table.south <= bounds[3]) & (table.north >= bounds[1])
     rows = desk.db.scalars(found.where(meets | table.footprint.is_(None) if form.area_code else meets))
     ground = around_the_world(bounds)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import shapely
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from sarcover.workspace.access import Desk
 from sarcover.workspace.tables import Layer, Scene
@@ -44,13 +44,15 @@ def changes_of(desk: Desk, watch: Watch) -> Sequence[Change]:
     return desk.db.scalars(select(Change).filter_by(watch_id=watch.id)).all()
 
 
-def of(desk: Desk, watch: Watch) -> list[Step]:
-    """Oldest first, and then those with no date."""
+def scenes_of(desk: Desk, watch: Watch) -> Select[Scene]:
     whose = desk.visible(Scene) if watch.with_shared else Scene.owner_id == desk.user.id
     found = select(Scene).filter_by(area_code=watch.area_code).where(whose)
-    if watch.since:
-        found = found.where(Scene.date.is_(None) | (Scene.date >= watch.since))
-    scenes = desk.db.scalars(found.order_by(Scene.date.nulls_last(), Scene.created)).all()
+    return found.where(Scene.date.is_(None) | (Scene.date >= watch.since)) if watch.since else found
+
+
+def of(desk: Desk, watch: Watch) -> list[Step]:
+    """Oldest first, and then those with no date."""
+    scenes = desk.db.scalars(scenes_of(desk, watch).order_by(Scene.date.nulls_last(), Scene.created)).all()
     made = select(Layer).filter_by(owner_id=desk.user.id, model_id=watch.model_id or "").order_by(Layer.created.desc())
     # Of several maps of a scene the first is kept, so that classifying it again starts no new comparison.
     layers = {layer.scene_id: layer for layer in desk.db.scalars(made.filter_by(area_code=watch.area_code))}

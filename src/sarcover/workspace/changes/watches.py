@@ -6,7 +6,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, Select, event, func, select, update
 
 from sarcover.core.errors import SettingError
-from sarcover.workspace import limits, maps
+from sarcover.workspace import limits, maps, zones
 from sarcover.workspace.access import Desk
 from sarcover.workspace.changes import comparing, steps
 from sarcover.workspace.changes.forms import WatchDraft
@@ -15,12 +15,15 @@ from sarcover.workspace.errors import TooManyError
 from sarcover.workspace.forms import Classification
 from sarcover.workspace.jobs import queue
 from sarcover.workspace.jobs.queue import Finished
-from sarcover.workspace.tables import ACTIVE, Job, Layer, Model, Record, User, Zones
+from sarcover.workspace.tables import ACTIVE, Job, Layer, Model, Record, Scene, User, Zones
 from sarcover.workspace.tables.changes import Change, Watch
 
 MOST_WATCHES = 200
 # A change to any other setting leaves the work as it is.
 _WORK = {"area_code", "model_id", "zones_id", "min_area_ha", "since", "with_shared", "with_doubted"}
+# Among what a watch has `tried`: the key of a fault in the watch itself, and the texts of steps that went well.
+_FAULT = "fault"
+_DELETED = "Its map has been deleted.", "Its comparison has been deleted."
 
 
 def own(desk: Desk) -> Sequence[Watch]:
@@ -45,16 +48,10 @@ def edit(desk: Desk, watch: Watch, form: WatchDraft) -> None:
         _stop(desk, watch)
     for key, value in form:
         setattr(watch, key, value)
-    watch.boundary = {"id": area.id, "name": area.name, "bounds": bounds_of(area)} if area else None
+    watch.boundary = {"id": area.id, "name": area.name, "bounds": zones.bounds_of(area)} if area else None
     for change in steps.changes_of(desk, watch) if watch.id else ():
         change.watched_ha = _watched_ha(watch, change)
     watch.due = desk.db.info["news"] = True
-
-
-def bounds_of(area: Zones) -> list[float]:
-    corners = (point for zone in area.zones for polygon in zone["polygons"] for point in polygon[0])
-    lon, lat = zip(*corners, strict=True)
-    return [min(lon), min(lat), max(lon), max(lat)]
 
 
 def retry(desk: Desk, watch: Watch) -> None:
@@ -99,8 +96,8 @@ def ready() -> Select[str]:
     )
 
 
-def problem_of(desk: Desk, watch: Watch, found: list[Step]) -> str | None:
-    """Why it is not `ready`, where its owner can mend that."""
+def problem_of(desk: Desk, watch: Watch) -> str | None:
+    """Why it has stopped, where its owner can mend that."""
     if not desk.seen(Model, watch.model_id):
         return "Its model has been deleted or made private, so nothing is being watched. Choose another."
     if watch.boundary and not watch.zones_id:
@@ -108,14 +105,24 @@ def problem_of(desk: Desk, watch: Watch, found: list[Step]) -> str | None:
     job = job_of(desk, watch)
     if watch.due and not (job and job.status in ACTIVE) and queue.is_full(desk):
         return f"You have {limits.QUEUED_JOBS} jobs waiting, which is the limit. It goes on when one of them ends."
-    # A scene may have come, and woken it, since its row was read.
-    if (
-        not watch.due
-        and any(step.key for step in found)
-        and not desk.db.scalar(select(Watch.due).filter_by(id=watch.id))
-    ):
-        return "It has stopped short, after a fault that the server's log has. Try again, or tell its administrator."
-    return None
+    return None if watch.due else watch.tried.get(_FAULT)
+
+
+def rest(watch: Watch) -> None:
+    """After a fault, until it is next woken."""
+    text = "It has stopped short, after a fault that the server's log has. Try again, or tell its administrator."
+    watch.due, watch.tried = False, watch.tried | {_FAULT: text}
+
+
+def count_troubled(desk: Desk) -> int:
+    """The user's watches that have stopped, or could not take a scene. Every page asks, so no steps are worked out."""
+
+    def is_troubled(watch: Watch) -> bool:
+        failed = any(text not in _DELETED for key, text in watch.tried.items() if key != _FAULT)
+        unfit = steps.scenes_of(desk, watch).where(Scene.date.is_(None) | Scene.footprint.is_(None))
+        return bool(failed or problem_of(desk, watch) or desk.db.scalar(select(unfit.exists())))
+
+    return sum(map(is_troubled, own(desk)))
 
 
 def job_of(desk: Desk, watch: Watch) -> Job | None:
@@ -163,12 +170,8 @@ def open_flags(desk: Desk) -> int:
 
 def _settled(step: Step, tried: Record) -> list[tuple[str, str]]:
     """What its owner has deleted is not made again unasked, nor is a failure repeated."""
-    results = (step.map_key, step.layer, "Its map"), (step.change_key, step.change, "Its comparison")
-    return [
-        (key, f"{noun} has been deleted." if result else tried[key])
-        for key, result, noun in results
-        if key and (result or key in tried)
-    ]
+    results = zip((step.map_key, step.change_key), (step.layer, step.change), _DELETED, strict=True)
+    return [(key, text if result else tried[key]) for key, result, text in results if key and (result or key in tried)]
 
 
 def _send(desk: Desk, watch: Watch, step: Step) -> Job:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 
 from sarcover.workspace import disk
 from sarcover.workspace.access import Desk
@@ -107,7 +107,8 @@ def _advance_watches(home: Workspace) -> None:
         except Exception:
             logger.exception("The watch %s could not go on.", id)
             with home.writing() as db:
-                db.execute(update(Watch).filter_by(id=id).values(due=False))
+                if faulty := db.get(Watch, id):
+                    watches.rest(faulty)
 
 
 @contextmanager
