@@ -144,3 +144,13 @@ def test_python_calibrates_a_fitted_model_whatever_the_blocks(hard):
     assert plain.fitted.calibration is None
     with pytest.raises(sc.LabelError, match="other classes"):
         sc.calibrate(plain, examples[0], read_raster(examples[1]) + 1)
+
+
+@pytest.mark.parametrize("settings", [{"name": "gamma-window"}, {"trees": 5, "samples": 2000}])
+def test_calibrating_changes_no_figure_of_the_folds(settings, monkeypatch):
+    # Only some of the tiles are then scored for the confidence.
+    monkeypatch.setattr("sarcover.assess.confidence.GROUND_PX", 1)
+    power, truth = (own[:160] for own in patchwork(640, 20, CLOSE))
+    model = sc.Model.preset(**settings).fit(power, truth)
+    expected = sc.cross_validate(model, power, truth, folds=2).confusion
+    np.testing.assert_array_equal(sc.calibrate(model, power, truth, folds=2)[1].confusion, expected)

@@ -1,5 +1,6 @@
 """Calibrating a model's confidence on the scores that its folds gave to ground they had not learnt."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ from sarcover.assess.validation import Validation, validate
 from sarcover.core.errors import LabelError
 from sarcover.core.keys import random_keys
 from sarcover.core.notes import note, without_notes
-from sarcover.io.tiles import TILE_PX
+from sarcover.core.window import Window
+from sarcover.io.tiles import TILE_PX, TileStore, tiles_under
 from sarcover.models.allowance import allowed
 from sarcover.models.calibration import UNCHANGED, Calibration
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
-from sarcover.rasters.classmap import NO_CLASS
+from sarcover.models.prediction import Prediction, Probed
+from sarcover.rasters.classmap import NO_CLASS, ClassMap
 
 BINS, THRESHOLDS = 10, (0.5, 0.6, 0.7, 0.8, 0.9)
 # Each fold scores about this many pixels, drawn from tiles that hold at most this much labelled ground.
@@ -51,6 +54,34 @@ class Scored(NamedTuple):
         return Calibration.fit(self.clues, self.right, self.like_the_final_model().weights)
 
 
+class _Remembering(ClassMap):
+    """A prediction that scores a tile's test ground along with its probed pixels, so that the work is done once."""
+
+    def __init__(self, prediction: Prediction) -> None:
+        self.prediction, self.grid, self.legend = prediction, prediction.grid, prediction.legend
+        self.store, self.known = TileStore(self.grid.window, np.int16), set[Window]()
+
+    def probe(self, rows: np.ndarray, cols: np.ndarray, testing: ClassMap) -> Probed:
+        if self.prediction.factor > 1:
+            return self.prediction.probe(rows, cols)
+        ((tile, _),) = tiles_under(Window.around(rows, cols), self.grid.window)
+        found = self.prediction.probe(rows, cols, (tile, testing.read(tile) != NO_CLASS))
+        self.store.put(tile, found.block)
+        self.known.add(tile)
+        return found
+
+    def read(self, window: Window) -> np.ndarray:
+        return self.prediction.read(window)
+
+    def read_where(self, window: Window, wanted: np.ndarray) -> np.ndarray:
+        block = np.full(window.shape, NO_CLASS, np.int16)
+        for tile, part in tiles_under(window, self.grid.window):
+            if (own := wanted[part.within(window)]).any():
+                known = tile in self.known
+                block[part.within(window)] = self.store.read(part) if known else self.prediction.read_where(part, own)
+        return block
+
+
 class OutOfFold:
     """A witness for `validate`.
 
@@ -61,7 +92,8 @@ class OutOfFold:
     def __init__(self, examples: Examples, split: Split) -> None:
         self.examples, self.split, self.folds = examples, split, list[Scored]()
 
-    def __call__(self, model: Model, fold: int) -> None:
+    def __call__(self, model: Model, fold: int) -> list[ClassMap]:
+        """Returns the fold's map of each scene, which remembers the test ground that was scored on the way."""
         unseen = self.examples.where(lambda scene, window: ~self.split.training(fold, scene, window))
         sample = unseen.sample(PIXELS, model.seed)
         # A class that the fold hardly saw says nothing of the final model, which sees all of it.
@@ -70,10 +102,11 @@ class OutOfFold:
         known = learnt > self.split.least_training_share
         weights = sample.counts / np.maximum(np.bincount(sample.classes, minlength=len(known)), 1)
         with without_notes():
-            predictions = [model.predict(scene) for scene in unseen.scenes]
+            maps = [_Remembering(model.predict(scene)) for scene in unseen.scenes]
+        testing = self.examples.where(partial(self.split.testing, fold)).labels
 
         def score(pixels: np.ndarray) -> Scored:
-            classes, clues = predictions[pixels[0, 0]].clues_at(pixels[:, 1], pixels[:, 2])
+            classes, clues, _ = maps[pixels[0, 0]].probe(pixels[:, 1], pixels[:, 2], testing[pixels[0, 0]])
             mapped, truth = (classes != NO_CLASS) & ~np.isnan(clues[0]), pixels[:, 3]
             classes, truth = classes[mapped], truth[mapped]
             return Scored(clues[:, mapped].astype(float), classes == truth, weights[truth], truth, learnt[truth])
@@ -81,6 +114,7 @@ class OutOfFold:
         tiles = self._tiles(sample.pixels[known[sample.classes]], weights)
         if parts := list(engine.run(score, tiles, "Scoring for confidence")):
             self.folds.append(Scored.joined(parts))
+        return [*maps]
 
     def _tiles(self, pixels: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
         """The pixels of each of some tiles, which are taken at random until they hold enough ground."""

@@ -102,7 +102,7 @@ def validate(
     tune_minutes: float = 0,
     zones: Any = None,
     rule: PatchRule | None = None,
-    witness: Callable[[Model, int], None] | None = None,
+    witness: Callable[[Model, int], list[ClassMap]] | None = None,
     maps: Spool | None = None,
     frames: Sequence[Frame] | None = None,
     census: Census | None = None,
@@ -110,8 +110,8 @@ def validate(
     """The report over all folds, and the last fold's model. `tune_minutes` is for each fold.
 
     A patch model is judged on its own patches, and any other on those of `rule`, if there is one. `witness` is
-    shown each fold's model and its number. `maps` and `frames` are those of `Scoring`. Runs
-    on one split may share its `census`.
+    shown each fold's model and its number, and gives its maps. `maps` and `frames` are those of `Scoring`.
+    Runs on one split may share its `census`.
     """
     examples = examples.with_sensors(model.recipe.features.sensors)
     legend, rule, fitted, blocks = examples.legend, patch_rule(model, examples.legend) or rule, None, None
@@ -120,8 +120,7 @@ def validate(
     with closing(_fold_models(model, examples, split, census, tune_minutes)) as models:
         for fold, trained, testable in models:
             fitted, testing = trained or fitted, examples.where(partial(split.testing, fold))
-            if witness and trained:
-                witness(trained, fold)
+            seen = witness(trained, fold) if witness and trained else None
             if rule:
                 table = judge_fold(trained, examples, split, fold, rule, zones)
                 ground += count_classes(table.reference, len(legend))
@@ -135,7 +134,7 @@ def validate(
                 blocks = own if blocks is None else blocks + own
             for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
                 reference = layer.recoded(legend, np.where(testable, np.arange(len(legend)), NO_CLASS).tolist())
-                scoring.add_pixels(fold, index, trained.predict(scene, zones=zones), reference)
+                scoring.add_pixels(fold, index, seen[index] if seen else trained.predict(scene, zones=zones), reference)
     report = _report(legend, scoring.by_fold, ground, split, "patches" if rule else "pixels")
     report = with_patches(report, scoring.patches, split, examples) if rule else report
     tested = report.counts.sum(axis=1) > 0

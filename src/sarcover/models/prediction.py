@@ -50,6 +50,14 @@ class Judged(NamedTuple):
     scores: np.ndarray | None
 
 
+class Probed(NamedTuple):
+    """Some pixels' classes and what their confidence would rest on, and the classes of the window round them."""
+
+    classes: np.ndarray
+    clues: np.ndarray
+    block: np.ndarray
+
+
 class Written(NamedTuple):
     counts: np.ndarray
     trust: Trust | None
@@ -103,15 +111,15 @@ class Prediction(ClassMap):
             self._enlarge(scores, window, np.nan) if with_scores else None,
         )
 
-    def clues_at(self, rows: np.ndarray, cols: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The classes of some pixels of one tile, and what their confidence would rest on."""
+    def probe(self, rows: np.ndarray, cols: np.ndarray, also: tuple[Window, np.ndarray] | None = None) -> Probed:
+        """Score some pixels of one tile, and `also` those that are wanted in a window of the model's pixels."""
         rows, cols = rows // self.factor, cols // self.factor
-        window = Window.around(rows, cols)
-        wanted = np.zeros(window.shape, bool)
-        wanted[rows - window.row, cols - window.col] = True
+        window = also[0] if also else Window.around(rows, cols)
+        wanted, at = also[1].copy() if also else np.zeros(window.shape, bool), (rows - window.row, cols - window.col)
+        wanted[at] = True
         numbers, scores = self.units.scores(window, wanted)
-        at = rows - window.row, cols - window.col
-        return self.positions[numbers[at]], self._clues(window, numbers[at], scores[:, *at], at)
+        classes = self.positions[numbers]
+        return Probed(classes[at], self._clues(window, numbers[at], scores[:, *at], at), classes)
 
     def uncertain_pixels(self, counts: np.ndarray) -> int | None:
         """How many pixels have values and no class, given the `counts` of the classes. None if there never are any."""
