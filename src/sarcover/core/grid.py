@@ -207,12 +207,16 @@ class Grid:
         return lattice.spread(self._areas_m2(lattice.rows, lattice.cols))
 
     def _areas_m2(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(np.linalg.norm(np.cross(*self.sides_m(rows, cols)), axis=-1))
+
+    def sides_m(self, rows: np.ndarray, cols: np.ndarray) -> Pair:
+        """The steps of one pixel down and across at these points, as earth-centred vectors in metres."""
+
         def position(row_step: float, col_step: float) -> np.ndarray:
             return earth_centred(*self.to_world(rows + row_step, cols + col_step, LONLAT))
 
-        with np.errstate(invalid="ignore"):
-            sides = position(0.5, 0) - position(-0.5, 0), position(0, 0.5) - position(0, -0.5)
-            return np.nan_to_num(np.linalg.norm(np.cross(*sides), axis=-1))
+        return position(0.5, 0) - position(-0.5, 0), position(0, 0.5) - position(0, -0.5)
 
     def _reprojected(self, x: np.ndarray, y: np.ndarray, other: Any, outward: bool) -> Pair:
         if other is self.crs:

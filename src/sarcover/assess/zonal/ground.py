@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sarcover.core.earth import earth_centred
-from sarcover.core.grid import LONLAT, Grid
+from sarcover.core.grid import Grid
 from sarcover.core.window import Window
 
 # Between nodes this far apart, a pixel's area is linear to a few parts in a million.
@@ -36,12 +35,8 @@ class Ground:
         """The a, b and d that turn a step of (x, y) pixels from each point into (a x + b y, d y) metres."""
         if self.is_even:
             return np.multiply.outer([self.pixel_m, 0, self.pixel_m], np.ones(rows.shape))
-
-        def position(row_step: float, col_step: float) -> np.ndarray:
-            return earth_centred(*self.grid.to_world(rows + row_step, cols + col_step, LONLAT))
-
         with np.errstate(invalid="ignore", divide="ignore"):
-            down, across = position(0.5, 0) - position(-0.5, 0), position(0, 0.5) - position(0, -0.5)
+            down, across = self.grid.sides_m(rows, cols)
             a = np.linalg.norm(across, axis=-1)
             b = np.vecdot(across, down) / a
             return np.array([a, b, np.sqrt(np.vecdot(down, down) - b * b)])
