@@ -51,8 +51,8 @@ def test_the_cut_is_the_minimum_cut(chosen):
     capacity[source, :source], capacity[:source, sink] = np.maximum(pulls, 0).ravel(), np.maximum(-pulls, 0).ravel()
     cost = np.abs(pulls)[inside != (pulls > 0)].sum()
     for a, b in (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]):
-        capacity[numbers[a], numbers[b]] = capacity[numbers[b], numbers[a]] = 10 * (valid[a] & valid[b])
-        cost += 10 * np.count_nonzero((inside[a] != inside[b]) & valid[a] & valid[b])
+        capacity[numbers[a], numbers[b]] = capacity[numbers[b], numbers[a]] = sides = 5 * valid[a] + 5 * valid[b]
+        cost += sides[inside[a] != inside[b]].sum()
     assert cost == maximum_flow(csr_array(capacity), source, sink).flow_value
 
 

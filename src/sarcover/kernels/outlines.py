@@ -65,7 +65,8 @@ def cut(gains: np.ndarray, valid: np.ndarray, inside: np.ndarray, free: np.ndarr
     """Move `inside`, in the free cells, to the 0 or 1 that maximises its gains less the length of its outline.
 
     That is a minimum cut, found as its convex relaxation by the method of Chambolle and Pock (2011). `valid` is 1 or 0,
-    and a side of a pixel that is not valid has no length. No cell on the image's rim may be free.
+    and a side counts half for each valid pixel that it has: were it free along missing ground, outlines would leap to
+    there. No cell on the image's rim may be free.
     """
     touched = free.copy()
     touched[:-1] |= free[1:]
@@ -90,16 +91,16 @@ def _cut(
     rounds: int,
 ) -> None:
     u64, f32 = np.uint64, np.float32
-    primal, dual, one, below = f32(STEP), f32(1 / (8 * STEP)), u64(1), u64(width)
+    primal, dual, half, one, below = f32(STEP), f32(1 / (8 * STEP)), f32(0.5), u64(1), u64(width)
     for _ in range(rounds):
         for cell_row, first, last in touched:
             for row in range(cell_row * side, (cell_row + 1) * side):
                 start, stop = u64(row * width + first * side), u64(row * width + last * side)
                 for at in range(start, stop):
-                    most = valid[at] * valid[at + one]
+                    most = half * (valid[at] + valid[at + one])
                     across[at] = min(max(across[at] + dual * (ahead[at + one] - ahead[at]), -most), most)
                 for at in range(start, stop):
-                    most = valid[at] * valid[at + below]
+                    most = half * (valid[at] + valid[at + below])
                     down[at] = min(max(down[at] + dual * (ahead[at + below] - ahead[at]), -most), most)
         for cell_row, first, last in free:
             for row in range(cell_row * side, (cell_row + 1) * side):

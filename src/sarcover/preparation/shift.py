@@ -16,6 +16,7 @@ from sarcover import engine
 from sarcover.core.grid import Grid
 from sarcover.core.keys import random_keys
 from sarcover.core.window import Window
+from sarcover.radar.tones import BandMeans
 from sarcover.rasters.placing import Vector, cropped, metres_per_unit, moved, placed, window_of
 from sarcover.rasters.raster import Band, Raster
 from sarcover.rasters.regridding import on_grid, pixel_ratio
@@ -80,7 +81,7 @@ def measure_shift(reference: Raster, moving: Raster, reach_m: float = REACH_M) -
         return Match("unclear", reason="they share too few pixels")
     reach_px = max(reach_m / coarse.pixel_size_m, LEAST_REACH_PX) if coarse.pixel_size_m else SEARCH_PX
     reach_px = min(reach_px, min(common.shape) / 3)
-    grid, reference, moving = cropped(coarse, common), _Tones(reference), _Tones(moving)
+    grid, reference, moving = cropped(coarse, common), _tones(reference), _tones(moving)
     unclear = Match("unclear", reason="they share too few valid pixels")
     clear: dict[int, _Peak] = {}
     for factor in (ceil(reach_px / SEARCH_PX) * scale for scale in SCALES):
@@ -122,15 +123,9 @@ def _in_metres(offset_px: np.ndarray, grid: Grid, moving: Grid) -> np.ndarray:
     return np.array([x[1] - x[0], y[1] - y[0]]) * metres_per_unit(moving)
 
 
-class _Tones(Raster):
-    """At most a few means of neighbouring bands, so that a cube costs no more to resample than a picture."""
-
-    def __init__(self, source: Raster) -> None:
-        self.source, self.grid = source, source.grid
-        self.bands = tuple(Band("tone", source.bands[0].quantity) for _ in range(min(GROUPS, len(source.bands))))
-
-    def read(self, window: Window) -> np.ndarray:
-        return np.array([group.mean(axis=0) for group in np.array_split(self.source.read(window), len(self.bands))])
+def _tones(source: Raster) -> Raster:
+    """So that a cube costs no more to resample than a picture."""
+    return BandMeans(source, (Band("tone", source.bands[0].quantity),) * min(GROUPS, len(source.bands)))
 
 
 def _find(reference: Raster, moving: Raster, grid: Grid, reach_px: int) -> _Peak | None:

@@ -23,8 +23,9 @@ def as_power(sensor: Sensor) -> Scene:
     if isinstance(sensor, Scene):
         return sensor
     if sensor not in _made:
+        bands = tuple(Band(name, "power", TONE_LOOKS) for name in tone_names(len(sensor.raster.bands)))
         with without_notes():
-            _made[sensor] = measure(_Tones(sensor.raster), sensor.name)
+            _made[sensor] = measure(BandMeans(sensor.raster, bands), sensor.name)
     return _made[sensor]
 
 
@@ -32,10 +33,11 @@ def tone_names(bands: int) -> list[str]:
     return [f"tone{number + 1}" for number in range(min(bands, MOST_TONES))]
 
 
-class _Tones(Raster):
-    def __init__(self, source: Raster) -> None:
-        self.source, self.grid, self.tags = source, source.grid, source.tags
-        self.bands = tuple(Band(name, "power", TONE_LOOKS) for name in tone_names(len(source.bands)))
+class BandMeans(Raster):
+    """Each of `bands` is the mean of a run of the source's."""
+
+    def __init__(self, source: Raster, bands: tuple[Band, ...]) -> None:
+        self.source, self.grid, self.bands, self.tags = source, source.grid, bands, source.tags
 
     def read(self, window: Window) -> np.ndarray:
         groups = np.array_split(self.source.read(window), len(self.bands))

@@ -2,9 +2,9 @@
 
 The logarithm of after over before is cut into cells, which merge into segments of even change. A segment's mean is
 nearly normal, so twice its log-likelihood ratio against no change is chi-squared, with a degree for each band. But the
-segment was chosen by the same data. The outlines of n sides round a cell number under exp(n) / 16, all lengths taken
-together (Peierls's argument), so a segment is change only if its p-value is under `false_alarms` times exp(-n). That
-bounds the chance that any segment at all flags a given unchanged cell.
+segment was chosen by the same data, so it is change only if its p-value is under `false_alarms` times exp(-c n), where
+n is the sides of its outline. A c of 1 would pay for every outline that there is (Peierls's argument). The merging
+tries few of them, and the rate holds in simulation with SIDE_COST.
 """
 
 from typing import Any
@@ -13,40 +13,36 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import chdtri, gammaln
 
-from sarcover.assess.change.noise import DB, SIDES_PX, Noise
+from sarcover.assess.change.noise import DB, SIDES_PX, Noise, leading
 from sarcover.assess.change.outlining import Segments, grown, outline
 from sarcover.assess.change.ratio import Ratio
+from sarcover.assess.change.texture import add_texture, scatter_of
 from sarcover.kernels import regions
 
 HALO_PX = 32
+# What a side of a segment's outline costs in log-likelihood.
+SIDE_COST = 0.65
 # Cells merge while they lose less log-likelihood than this for each side that they share, with these sides added.
 # Segments that changed merge with one another up to JOINING.
-THRESHOLD, JOINING, OVERHEAD = 0.75, 4.0, 3.0
+THRESHOLD, JOINING, OVERHEAD = 0.68, 4.0, 1.7
 # Cells are the narrowest that span so many grains of speckle, and whose mean is good to so many dB.
-CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.5, 1.25
+CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.2, 1.5
 # Windows of these sides mark where to look, each by chance this often.
 WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
-LOCAL_CELLS, LOCAL_SLACK = 9, 1.4
+LOCAL_CELLS, LOCAL_SLACK = 9, 1.8
 # New buildings look like such noise too, so it counts for no more than this, but beside ground that stayed dark.
 # The limit rises with the grain, since a filter smooths some ground far more than other.
 MOST_EXCESS = 2.5
 # Where one date is less sharp, bright targets lift the logarithms round them, though no power is added. So the cells'
 # total power must show at least this share of a segment's change.
-POWER_SHARE = 0.55
+POWER_SHARE = 0.65
 # A filter can spread one bright pixel's speckle over its whole window, so a segment must be wider than that.
 LEAST_WIDTH_GRAINS = 2.2
 # The mean of the root of a standard normal's size.
 _ROOT_MEAN = 0.8222
 # Gamma speckle of many looks about a high level is normal noise, so the segmenter's merging serves.
 _LEVEL = 1e4
-
-
-def leading(changes: np.ndarray) -> np.ndarray:
-    """Of (patch, band), the change in the first band that changed at least half as much as any."""
-    sizes = np.abs(changes)
-    first = (sizes >= sizes.max(axis=1, keepdims=True) / 2).argmax(axis=1)
-    return changes[np.arange(len(changes)), first]
 
 
 class Detector:
@@ -69,6 +65,11 @@ class Detector:
 
     def verdicts(self, ratio: Ratio) -> np.ndarray:
         """0 for unchanged, 1 for brighter and 2 for darker."""
+        verdicts = self._of_level(ratio)
+        add_texture(verdicts, ratio, self.noise.dark, self.min_change_db)
+        return verdicts
+
+    def _of_level(self, ratio: Ratio) -> np.ndarray:
         verdicts, graph = np.zeros(ratio.missing.shape, np.int8), self._cells(ratio)
         graph.merge(THRESHOLD)
         if not (changed := self._test(graph, ratio)).any():
@@ -88,7 +89,7 @@ class Detector:
         scores = graph.scores / self._spread(pixels) ** 2
         sides = np.bincount(graph.edges[:, :2].ravel(), graph.edges[:, 2].repeat(2), len(scores))
         changes = graph.means @ self._colouring
-        changed = log_tail(scores, len(self._colouring)) + sides < np.log(self.false_alarms)
+        changed = log_tail(scores, len(self._colouring)) + SIDE_COST * sides < np.log(self.false_alarms)
         changed &= DB * np.abs(changes).max(axis=1) >= self.min_change_db
         changed &= pixels >= (LEAST_WIDTH_GRAINS * (self.noise.grain_px - 1)) ** 2
         if changed.any():
@@ -101,7 +102,7 @@ class Detector:
         """A region for each cell near a sign of change, and one for all the rest, which saves most of the merging."""
         counts, spread = ratio.cell_sums[0], float(self._spread(self.cell_px**2))
         means, known = ratio.cell_sums[1:-1] / np.maximum(counts, 1), counts > 0
-        scatter = (ratio.cell_sums[-1] - counts * np.square(means).sum(axis=0)) / len(means)
+        scatter = scatter_of(ratio.cell_sums)
         excess = np.maximum(
             _excess_between(means * (np.sqrt(counts) / spread), known), _excess_within(scatter, counts, spread)
         )

@@ -66,7 +66,7 @@ def measure_noise(sample: Sequence[np.ndarray], looks: np.ndarray) -> Noise:
     dark = (
         np.exp(np.percentile(levels, DARK_PERCENTILE, axis=1) - DARK_DB / DB) if levels.size else np.zeros(len(levels))
     )
-    ratios = _stacked([square[1] - square[0] for square in sample])
+    ratios = stacked([square[1] - square[0] for square in sample])
     pixels = int(np.count_nonzero(~np.isnan(ratios[0])))
     lag_px = _independent_lag(ratios, pixels)
     twists = _calm_twists(ratios, 1, lag_px)
@@ -87,6 +87,13 @@ def measure_noise(sample: Sequence[np.ndarray], looks: np.ndarray) -> Noise:
     return noise
 
 
+def leading(changes: np.ndarray) -> np.ndarray:
+    """Of (patch, band), the change in the first band that changed at least half as much as any."""
+    sizes = np.abs(changes)
+    first = (sizes >= sizes.max(axis=1, keepdims=True) / 2).argmax(axis=1)
+    return changes[np.arange(len(changes)), first]
+
+
 def cells_of(sample: Sequence[np.ndarray], side_px: int) -> np.ndarray:
     """The whole cells that lack no pixel, as (date, band, cell, pixel)."""
     parts = []
@@ -98,7 +105,7 @@ def cells_of(sample: Sequence[np.ndarray], side_px: int) -> np.ndarray:
     return np.concatenate(parts, axis=2)
 
 
-def _stacked(squares: Sequence[np.ndarray]) -> np.ndarray:
+def stacked(squares: Sequence[np.ndarray]) -> np.ndarray:
     """(band, square, row, column), padded with NaN."""
     bands, *shape = np.max([square.shape for square in squares], axis=0)
     stacked = np.full((bands, len(squares), *shape), np.nan, np.float32)

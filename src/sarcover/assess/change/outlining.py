@@ -17,15 +17,15 @@ from sarcover.kernels import outlines, regions
 STIFFNESS = 1.8
 # A small or faint segment could not pay that. It pays at most this many pixels' worth of its change for each pixel of
 # its width, and never more than MOST_COST_PX. A strong one pays at least LEAST_COST_PX.
-COST_PER_WIDTH, MOST_COST_PX, LEAST_COST_PX = 0.085, 4.0, 0.35
+COST_PER_WIDTH, MOST_COST_PX, LEAST_COST_PX = 0.15, 4.0, 0.35
 # An outline shrinks by about its cost over its width, so a pixel gains from that much under half of the change.
-LENIENCE = 0.85
+LENIENCE = 0.95
 # No pixel counts for more than this many deviations beyond the change itself.
-MOST_DEVIATIONS = 1.5
+MOST_DEVIATIONS = 2.2
 # An outline stays this near its segment, and is cut in three passes of so many rounds.
 REACH_CELLS, ROUNDS = 5, (30, 25, 60)
 # The outline of whole cells is only a start, so their gains count this many times.
-CELL_WEIGHT = 2.5
+CELL_WEIGHT = 3.5
 _NEAR = np.array([0.5, 1, 1, 1, 0.5], np.float32)
 
 

@@ -37,11 +37,11 @@ class Ratio:
     def level(self) -> np.ndarray:
         return self._mixed(np.log(self._dates[0]) + np.log(self._dates[1]), self._whitening)
 
-    def powers(self, cells: np.ndarray) -> np.ndarray:
+    def powers(self, cells: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """As (date, band, row, column), the mean power in the chosen cells, and elsewhere 1."""
         means = np.ones((2, len(self.logs), *self.cells), np.float32)
         for own, out in zip(self._powers, means, strict=True):
-            sums = self.sums(own, self.valid, cells)
+            sums = self.sums(own, self.valid if weights is None else weights, cells)
             np.divide(sums[1:-1], sums[0], out=out, where=sums[0] > 0)
         return means
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sarcover.assess.change.detection import leading
 from sarcover.assess.change.maps import MapPair
-from sarcover.assess.change.noise import DB
+from sarcover.assess.change.noise import DB, leading
 from sarcover.assess.change.patches import DOUBTED, HECTARES, MISSING, PAIRS, PIXELS, PLANES, STATE, Amount, Patches
 from sarcover.assess.change.scenes import ScenePair
 from sarcover.core.errors import LabelError

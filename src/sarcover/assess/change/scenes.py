@@ -7,13 +7,14 @@ import numpy as np
 
 from sarcover.assess.change.acquisitions import check_acquisitions, radar_of, with_same_bands
 from sarcover.assess.change.alignment import align
-from sarcover.assess.change.brightness import Matched, fit_curves, shared_range
+from sarcover.assess.change.brightness import Matched, match
 from sarcover.assess.change.detection import HALO_PX, Detector
 from sarcover.assess.change.kinds import told_apart
 from sarcover.assess.change.noise import measure_noise
 from sarcover.assess.change.options import ChangeOptions
 from sarcover.assess.change.patches import MISSING, PAIRS
 from sarcover.assess.change.ratio import Ratio
+from sarcover.assess.change.sharpness import Weighted, fit_taps, weighted
 from sarcover.core.errors import InputError
 from sarcover.core.grid import Grid
 from sarcover.core.notes import note
@@ -54,8 +55,12 @@ class ScenePair:
         self.brightness_db: list[float] | None = None
         if reason := _reason_to_match(before, after, options.brightness):
             self._match(sample, before, after, reason)
-        looks = [[band.looks or 1.0 for band in scene.bands] for scene in (before, after)]
-        self.detector = Detector(measure_noise(sample, np.array(looks)), options.false_alarms, options.min_change_db)
+        looks = np.array([[band.looks or 1.0 for band in scene.bands] for scene in (before, after)])
+        noise = measure_noise(sample, looks)
+        if (taps := fit_taps(sample, noise)) is not None:
+            self.before, self.after = map(Weighted, (self.before, self.after), taps)
+            noise = measure_noise([np.log(list(map(weighted, np.exp(square), taps))) for square in sample], looks)
+        self.detector = Detector(noise, options.false_alarms, options.min_change_db)
 
     def states(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """With each band's logarithm of after over before."""
@@ -91,18 +96,17 @@ class ScenePair:
     def _match(self, sample: list[np.ndarray], before: Scene, after: Scene, reason: str) -> None:
         """The second date is brought to the first, unless only the second is calibrated. So is the sample."""
         moving = 0 if _is_uncalibrated(before) and not _is_uncalibrated(after) else 1
-        curves = fit_curves(sample, moving, bend="picture" in (before.units, after.units))
-        limits = shared_range(curves, *((after, before) if moving else (before, after)))
+        stages, limits = match(sample, (before, after), moving)
         self.before, self.after = dates = [
-            Matched(own, curves if date == moving else [], limits) for date, own in enumerate((self.before, self.after))
+            Matched(*own, limits) for own in zip((self.before, self.after), stages, strict=True)
         ]
         for square in sample:
             for own, logs in zip(dates, square, strict=True):
                 own.apply(logs)
-        self.brightness_db = [round(curve.gain_db, 2) for curve in curves]
+        self.brightness_db = [round(curve.gain_db, 2) for curve in stages[moving][-1]]
         note(
             f"{reason}, so {self.names[moving]} was matched in brightness to {self.names[1 - moving]}, by "
-            f"{', '.join(f'{gain:+.1f}' for gain in self.brightness_db)} dB. That takes most of the ground to be "
+            f"{', '.join(f'{gain:+.1f}' for gain in self.brightness_db)} dB, on the ground that seems "
             "unchanged. --brightness keep leaves it as it is."
         )
 
