@@ -111,3 +111,9 @@ def test_the_encoder_is_resnet_18_less_the_taps_that_see_only_padding(tmp_path):
             encoder.train()(inputs), deepcopy(plain).train().forward_features(inputs), atol=0.02, rtol=0.02
         )
         assert sum(own.numel() for own in encoder.parameters()) < 5e6
+
+
+def test_asking_for_scores_changes_no_class_beside_zones(late, second, tmp_path):
+    mapped = late.predict(second.stack(), zones=second.area(0, 0, 40, 40))
+    mapped.write_with(tmp_path / "map.tif", trust=tmp_path / "trust.tif")
+    np.testing.assert_array_equal(sc.read_map(tmp_path / "map.tif").to_numpy(), mapped.to_numpy())

@@ -134,3 +134,12 @@ def test_no_temporary_file_is_left(cli, tmp_path, monkeypatch, product, dem, lab
     assert sc.prepare(product, dem="none").raster.names == ["VV", "VH"]
     gc.collect()
     assert [file.name for file in work.iterdir()] == ["map.tif"]
+
+
+def test_asking_where_to_trust_a_product_changes_no_pixel(cli, tmp_path, product, dem, model):
+    area = *dem, "--aoi", "12.494,41.997,12.506,42.003"
+    for name, more in ("plain", ()), ("layers", ("--layers", "layover,shadow")):
+        cli("prepare", product, *area, *more, "-o", tmp_path / f"{name}.tif")
+    np.testing.assert_array_equal(read_raster(tmp_path / "layers.tif")[:2], read_raster(tmp_path / "plain.tif"))
+    said = cli("predict", model, product, *area, "-o", tmp_path / "map.tif", "--trust", tmp_path / "trust.tif")["trust"]
+    assert (said["layover_share"], said["shadow_share"]) == (0, 0)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import sarcover as sc
-from sarcover.assess.confidence import calibration_error
+from sarcover.assess.confidence import OutOfFold, Scored, calibration_error
 from sarcover.models.calibration import Calibration, clues, with_confidence
 from tests.samples import CRS, patchwork, pixel_box, read_raster, write_raster
 
@@ -154,3 +154,36 @@ def test_calibrating_changes_no_figure_of_the_folds(settings, monkeypatch):
     model = sc.Model.preset(**settings).fit(power, truth)
     expected = sc.cross_validate(model, power, truth, folds=2).confusion
     np.testing.assert_array_equal(sc.calibrate(model, power, truth, folds=2)[1].confusion, expected)
+
+
+def test_scores_that_are_pooled_over_zones_are_not_called_calibrated(cli, hard, tmp_path):
+    trained(cli, hard, tmp_path / "m", "--preset", "gamma-window", "--folds", 2)
+    zones = write_raster(tmp_path / "zones.tif", np.ones((240, 240), np.uint8))
+    outputs = "-o", tmp_path / "map.tif", "--trust", tmp_path / "t.tif"
+    assert not cli("predict", tmp_path / "m", hard / "new.tif", "--zones", zones, *outputs)["trust"]["calibrated"]
+
+
+def test_a_pixel_that_several_folds_score_counts_once(notes):
+    power, truth = patchwork(240, 12, CLOSE)
+    for step, counted in (12, 400), (20, None):
+        points = np.zeros_like(truth)
+        points[::step, ::step] = truth[::step, ::step]
+        model = sc.calibrate(sc.Model.preset("gamma-window").fit(power, points), power, points, gap_px=20)[0]
+        assert model.describe().get("confidence", {}).get("pixels") == counted
+
+
+def test_a_curve_that_fails_on_the_other_folds_is_dropped(notes):
+    model, folds = sc.Model.preset("gamma-pixel").fit(*patchwork(64)), OutOfFold(None, None)
+    folds.places, ones = set(range(2000)), np.ones(1000)
+    folds.folds = [
+        Scored(np.zeros((3, 1000)), np.arange(1000) < right, ones, np.zeros(1000, int), ones) for right in (300, 700)
+    ]
+    assert folds.calibrated(model).fitted.calibration is None
+    assert "disagree" in notes[-1]
+
+
+def test_labels_on_missing_ground_are_not_tested():
+    power, truth = patchwork(160)
+    power[40:80] = np.nan
+    report = sc.cross_validate(sc.Model.preset("gamma-pixel"), power, truth, folds=2)
+    assert (report.coverage, report.confusion.sum(), report.untested.sum()) == (1, 120 * 160, 0)

@@ -117,3 +117,20 @@ def test_damaged_arrays_never_reach_the_kernel(model, tmp_path, name):
     write_archive(tmp_path / "m", document, arrays | {name: arrays.get(name, np.ones(4))[..., 1:]}, False)
     with pytest.raises(sc.InputError, match="damaged"):
         sc.Model.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("damage", ["x", {"error": 1}])
+def test_damaged_figures_of_confidence_are_refused(model, tmp_path, damage):
+    document, arrays = read_archive(model)
+    write_archive(tmp_path / "m", document | {"record": document["record"] | {"confidence": damage}}, arrays, False)
+    with pytest.raises(sc.InputError, match="damaged"):
+        sc.Model.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("looks", [2, 9, 40])
+def test_other_looks_make_no_ground_unfamiliar(model, looks):
+    means = np.array([0, 0.01, 0.05, 0.25])[patchwork(240, seed=1)[1]]
+    means[NEW] = 2.5
+    unfamiliar = sc.Model.load(model).predict(speckle(means, looks)).doubts.to_numpy() == 2
+    assert unfamiliar[NEW].mean() > 0.9
+    assert unfamiliar[:, :90].mean() < 0.1

@@ -15,7 +15,7 @@ from sarcover.core.notes import note, without_notes
 from sarcover.core.window import Window
 from sarcover.io.tiles import TILE_PX, TileStore, tiles_under
 from sarcover.models.allowance import allowed
-from sarcover.models.calibration import UNCHANGED, Calibration
+from sarcover.models.calibration import UNCHANGED, Calibration, Figures
 from sarcover.models.examples import Examples
 from sarcover.models.model import Model
 from sarcover.models.prediction import Prediction, Probed
@@ -26,6 +26,8 @@ BINS, THRESHOLDS = 10, (0.5, 0.6, 0.7, 0.8, 0.9)
 PIXELS, GROUND_PX = 6000, 1_500_000
 LEAST_PIXELS = 200
 FAVOUR = 3
+# A curve is dropped if the folds' error with it is above this, and half as large again as without it.
+FAILED_ERROR = 0.1
 
 
 class Scored(NamedTuple):
@@ -91,6 +93,7 @@ class OutOfFold:
 
     def __init__(self, examples: Examples, split: Split) -> None:
         self.examples, self.split, self.folds = examples, split, list[Scored]()
+        self.places = set[tuple[int, ...]]()
 
     def __call__(self, model: Model, fold: int) -> list[ClassMap]:
         """Returns the fold's map of each scene, which remembers the test ground that was scored on the way."""
@@ -112,6 +115,7 @@ class OutOfFold:
             return Scored(clues[:, mapped].astype(float), classes == truth, weights[truth], truth, learnt[truth])
 
         tiles = self._tiles(sample.pixels[known[sample.classes]], weights)
+        self.places.update(place for own in tiles for place in map(tuple, own[:, :3].tolist()))
         if parts := list(engine.run(score, tiles, "Scoring for confidence")):
             self.folds.append(Scored.joined(parts))
         return [*maps]
@@ -126,7 +130,7 @@ class OutOfFold:
 
     def calibrated(self, model: Model) -> Model:
         """The model with a calibration, or as it was if too little was scored."""
-        if sum(len(fold.right) for fold in self.folds) < LEAST_PIXELS:
+        if len(self.places) < LEAST_PIXELS or not any(len(fold.right) for fold in self.folds):
             note("Too little ground could be held out to calibrate the confidence, so it is the model's own score.")
             return model
         calibration, every = Scored.joined(self.folds).curve(), Scored.joined(self.folds).like_the_final_model()
@@ -135,7 +139,11 @@ class OutOfFold:
         curves = [Scored.joined(own).curve() if own else calibration for own in others]
         confidence = np.concatenate([curve.chance(fold.clues) for curve, fold in zip(curves, self.folds, strict=True)])
         before = calibration_error(Calibration(UNCHANGED).chance(every.clues), every.right, every.weights)
-        return model.calibrated(calibration, {"error_before": round(before, 4), **_figures(confidence, every)})
+        figures = Figures(error_before=round(before, 4), pixels=len(self.places), **_figures(confidence, every))
+        if figures.error > max(FAILED_ERROR, 1.5 * before):
+            note("The folds disagree too much to calibrate the confidence, so it is the model's own score. Try more.")
+            return model
+        return model.calibrated(calibration, figures.model_dump(mode="json"))
 
 
 def calibrate(
@@ -174,7 +182,6 @@ def _figures(confidence: np.ndarray, scored: Scored) -> dict[str, Any]:
     bins = _bins(confidence)
     return {
         "error": round(calibration_error(confidence, scored.right, scored.weights), 4),
-        "pixels": len(confidence),
         "reliability": [row(bins == own) for own in np.unique(bins)],
         "thresholds": [
             {"least": least, **row(confidence >= least)} for least in (0, *THRESHOLDS) if confidence.max() >= least

@@ -132,7 +132,7 @@ def validate(
                 continue
             if (own := count_blocks(trained, testing)) is not None:
                 blocks = own if blocks is None else blocks + own
-            for index, (scene, layer) in enumerate(zip(testing.scenes, testing.labels, strict=True)):
+            for index, (scene, layer) in enumerate(zip(testing.scenes, testing.usable(), strict=True)):
                 reference = layer.recoded(legend, np.where(testable, np.arange(len(legend)), NO_CLASS).tolist())
                 scoring.add_pixels(fold, index, seen[index] if seen else trained.predict(scene, zones=zones), reference)
     report = _report(legend, scoring.by_fold, ground, split, "patches" if rule else "pixels")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sarcover.core.settings import Settings
 from sarcover.core.window import Window
 from sarcover.features.context import LEVEL_NAMES
 from sarcover.io.tiles import tiles_under
@@ -54,7 +55,7 @@ class Calibration:
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> "Calibration | None":
         if (weights := arrays.get("calibration")) is None:
             return None
-        if weights.shape != UNCHANGED.shape or not (np.abs(weights) < 1e6).all():
+        if weights.shape != UNCHANGED.shape or not (np.abs(weights) < 1e6).all() or weights[1:].min() < 0:
             raise ValueError("its calibration is out of range")
         return cls(weights)
 
@@ -84,6 +85,26 @@ def _own_and_rival(scores: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray,
         np.copyto(own, plane, where=is_own)
         np.maximum(rival, plane * ~is_own, out=rival)
     return own, rival
+
+
+class _Row(Settings):
+    share: float
+    confidence: float
+    accuracy: float
+
+
+class _Threshold(_Row):
+    least: float
+
+
+class Figures(Settings):
+    """How a calibration did on the folds, as a model's record holds it."""
+
+    error: float
+    error_before: float
+    pixels: int
+    reliability: tuple[_Row, ...]
+    thresholds: tuple[_Threshold, ...]
 
 
 class SegmentMarks(Raster):

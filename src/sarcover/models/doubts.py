@@ -4,7 +4,8 @@ import numpy as np
 
 from sarcover.core.window import Window
 from sarcover.models.domain import Conformed
-from sarcover.models.familiarity import Familiarity
+from sarcover.models.familiarity import radar_looks
+from sarcover.models.fitted import Fitted
 from sarcover.radar.survey import survey
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.rasters.nearest import nearest
@@ -16,18 +17,16 @@ from sarcover.units.signature import CELL_PX, Signature
 class Doubts(DoubtMap):
     """Worked out from the scene. Only a map that `can_be_uncertain` is read at all."""
 
-    def __init__(
-        self, classes: ClassMap, scene: Conformed, familiarity: Familiarity | None, can_be_uncertain: bool
-    ) -> None:
+    def __init__(self, classes: ClassMap, scene: Conformed, fitted: Fitted, can_be_uncertain: bool) -> None:
         self.grid, self.name = classes.grid, f"the doubts of {classes.name}"
-        self.classes, self.scene, self.familiarity = classes if can_be_uncertain else None, scene, familiarity
-        self.signature = Signature(scene.working)
+        self.classes, self.scene, self.familiarity = classes if can_be_uncertain else None, scene, fitted.familiarity
+        self.signature = Signature(scene.working, radar_looks(fitted.domain))
         self.terrains = [
             own for sensor in sensors_of(scene.scene).values() if (own := getattr(sensor, "terrain", None))
         ]
         self.checked = (
             *[Doubt.UNCERTAIN] * can_be_uncertain,
-            *[Doubt.UNFAMILIAR] * bool(familiarity),
+            *[Doubt.UNFAMILIAR] * bool(self.familiarity),
             *(doubt for doubt in (Doubt.LAYOVER, Doubt.SHADOW) if any(doubt.key in own.names for own in self.terrains)),
         )
 

@@ -114,7 +114,9 @@ class Model:
         """A copy that can tell ground which is unlike these, its training examples."""
         if not self.fitted.domain.fits(examples.scenes[0].scene):
             examples = examples.with_bands(self.fitted.domain, force=True)
-        return replace(self, _fitted=replace(self.fitted, familiarity=Familiarity.learn(examples, self.seed)))
+        return replace(
+            self, _fitted=replace(self.fitted, familiarity=Familiarity.learn(examples, self.fitted.domain, self.seed))
+        )
 
     def predict(
         self, scene: Any, force: bool = False, zones: Any = None, smooth: bool = True, uncertain: float | None = None
@@ -137,10 +139,13 @@ class Model:
                 if (size_m := conformed.working.grid.pixel_size_m)
                 else {}
             )
-        if uncertain is not None:
-            made_by["uncertain"] = uncertain
+        if uncertain or self.recipe.learner.least_score:
+            made_by["can_be_uncertain"] = True
         tags = {MODEL_TAG: json.dumps(made_by), **simulated, **patches}
         likelihood = isinstance(learner, Fusion) and is_presence(self.legend)
+        if zones is not None:
+            # The curve was fitted to the model's own units, and says nothing of a zone's pooled scores.
+            fitted = replace(fitted, calibration=None)
         marked = fitted.labelled_segments is not None
         marks = SegmentMarks(self.recipe.features.segmentation(conformed.working)) if marked else None
         units = self._units(conformed, zones, smooth)

@@ -142,7 +142,7 @@ class Prediction(ClassMap):
     @cached_property
     def doubts(self) -> Doubts:
         """A map of where not to trust this one."""
-        return Doubts(self, self.conformed, self.fitted.familiarity, self.can_be_uncertain)
+        return Doubts(self, self.conformed, self.fitted, self.can_be_uncertain)
 
     def write_with(
         self,

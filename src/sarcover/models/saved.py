@@ -13,7 +13,7 @@ from sarcover.features.definition import Features
 from sarcover.features.sensors import Frozen
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.io.atomic import PathLike
-from sarcover.models.calibration import Calibration
+from sarcover.models.calibration import Calibration, Figures
 from sarcover.models.familiarity import Familiarity
 from sarcover.models.fitted import Fitted
 from sarcover.models.recipe import LEARNERS, PARTS, Recipe
@@ -83,6 +83,8 @@ def _build(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Rec
         calibration=Calibration.restore(arrays),
     )
     classes, features = len(fitted.classes), len(domain.feature_names(recipe.features))
+    if "confidence" in fitted.record:
+        fitted.record["confidence"] = Figures(**fitted.record["confidence"]).model_dump(mode="json")
     fitted.scorer.check(features, classes)
     shapes = (
         (fitted.frozen.edges.shape, (bands, recipe.features.glcm_levels - 1)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import shapely
 from sarcover.core.earth import unwrapped
 from sarcover.core.errors import InputError, listing
 from sarcover.core.grid import Grid
-from sarcover.core.notes import note
+from sarcover.core.notes import note, without_notes
 from sarcover.core.window import Window
 from sarcover.preparation.area import (
     border_points,
@@ -73,12 +74,11 @@ def choose_site(sources: Sequence[Source], options: Preparation, like: Grid | No
         sources, options, asked if fixed else area.convex_hull, own_extent=asked is None and hint is None
     )
 
-    margin_m = SURROUNDINGS_M if options.follows_slopes else 0
-    overview = _overview(grown(area, margin_m), grid)
+    overview = _overview(grown(area, SURROUNDINGS_M * options.flatten), grid)
     ground, relief = Ground.of(overview, overview.window), None
     if any(source.geometry for source in sources):
         if isinstance(options.dem, tuple):
-            relief = Relief(read_dem(options.dem, options.dem_datum, overview), overview, options.dem_gaps == "sea")
+            relief = _relief(options.dem, options, overview)
     elif options.dem not in (None, "none"):
         note(f"{listing(source.name for source in sources)} is geocoded already, so the DEM is not used.")
     lon, lat = (ground.lattice.spread(nodes) for nodes in (unwrapped(ground.lon, near), ground.lat))
@@ -99,6 +99,10 @@ def choose_site(sources: Sequence[Source], options: Preparation, like: Grid | No
     if relief:
         _check_cover(relief, radar & inside, area, strict=asked is not None)
         shown &= ~radar | (relief.cover != Cover.UNKNOWN)
+    if relief and options.follows_slopes and not options.flatten and isinstance(options.dem, tuple):
+        # Only now, so that asking for a layer changes neither the grid nor the ground on which looks are measured.
+        with without_notes():
+            relief = _relief(options.dem, options, _overview(grown(area, SURROUNDINGS_M), grid))
     if not fixed and any(source.geometry for source in sources):
         cells = Window.around(*np.nonzero(shown)).grow(1)
         grid = _cut(grid, *overview.cropped(cells).to_world(*overview.cropped(cells).outline()))
@@ -106,6 +110,10 @@ def choose_site(sources: Sequence[Source], options: Preparation, like: Grid | No
     if fixed and (share := in_footprint * area.area / asked.area) < 0.95:
         note(f"Only about {share:.0%} of the area lies in the footprint. The rest is missing.")
     return Site(grid, relief, extents)
+
+
+def _relief(dem: tuple[Path, ...], options: Preparation, overview: Grid) -> Relief:
+    return Relief(read_dem(dem, options.dem_datum, overview), overview, options.dem_gaps == "sea")
 
 
 def first_longitude(sources: Sequence[Source]) -> float:

@@ -1,6 +1,6 @@
 """Where not to trust a map: a raster on the map's grid, of its confidence and its doubts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -63,19 +63,19 @@ class Trust(NamedTuple):
     mean_confidence: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        """Shares are of the ground that has values. One that could not be looked for is null."""
-        total = max(sum(self.pixels), 1)
-        return {
-            "calibrated": self.calibrated,
-            "least_confidence": self.uncertain,
-            "mean_confidence": self.mean_confidence,
-            "doubted_share": sum(self.pixels[1:]) / total,
-            **{f"{own.key}_share": self.pixels[own] / total if own in self.checked else None for own in MEANINGS},
-        }
+        confidence = {"least_confidence": self.uncertain, "mean_confidence": self.mean_confidence}
+        return {"calibrated": self.calibrated, **confidence, **shares_of(self.pixels, self.checked)}
+
+
+def shares_of(pixels: Sequence[int], checked: Collection[Doubt]) -> dict[str, Any]:
+    """Each doubt's share of the ground that has values. One that could not be looked for is None."""
+    total = max(sum(pixels), 1)
+    each = {f"{own.key}_share": pixels[own] / total if own in checked else None for own in MEANINGS}
+    return {"doubted_share": sum(pixels[1:]) / total, **each}
 
 
 def rows_of(shares: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """What to show of `Trust.to_json`: each doubt's name, colour, share, and its meaning or why it has no share."""
+    """What to show of `shares_of`: each doubt's name, colour, share, and its meaning or why it has no share."""
     return [
         {
             "name": LEGEND.classes[own].name,

@@ -69,7 +69,8 @@ def run(request: Predict) -> Outcome:
 
 def _note_doubts(request: Predict, prediction: Prediction, trust: Trust | None) -> None:
     if not prediction.fitted.calibration and (request.trust or request.uncertain):
-        note("The model was trained without folds, so its confidence is only its own score, and is not calibrated.")
+        cause = "A zone's scores are pooled" if request.zones else "The model had no folds, or too little in them"
+        note(f"{cause}, so the confidence is only the model's own score, and is not calibrated.")
     share = trust.to_json()["unfamiliar_share"] if trust else prediction.doubts.unfamiliar_share()
     if share and share >= UNFAMILIAR_NOTED:
         where = "" if trust else " --trust OUT.tif shows where."
@@ -79,7 +80,8 @@ def _note_doubts(request: Predict, prediction: Prediction, trust: Trust | None) 
 def _trust_text(shares: dict[str, Any]) -> str:
     rows = [[row["name"], "not checked" if row["share"] is None else f"{row['share']:.1%}"] for row in rows_of(shares)]
     mean = "" if shares["mean_confidence"] is None else f" Its mean confidence is {shares['mean_confidence']:.0%}."
-    return f"\n\n{shares['doubted_share']:.1%} of the map is in doubt.{mean}\n\n{text_table(['Doubt', 'Share'], rows)}"
+    lead = f"{shares['doubted_share']:.1%} of the map is in doubt, each pixel under the last of these that applies."
+    return f"\n\n{lead}{mean}\n\n{text_table(['Doubt', 'Share'], rows)}"
 
 
 def _suited(request: Predict, domain: Domain, product: Any) -> tuple[SceneOptions, Preparation]:

@@ -1,5 +1,6 @@
 """The verb `train`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -76,6 +77,9 @@ def run(request: Train) -> Outcome:
                 # A patch model that is short of steps misses the faintest positives, so the last gets two shares.
                 minutes, allowance.fits = minutes / (split.folds + 1), split.folds + 1 + bool(model.recipe.patch_px)
                 accuracy, _ = validate(model, examples, split, minutes, witness=(scores := OutOfFold(examples, split)))
+                if everything is not examples:
+                    caveat = "The tested models had none of the accepted predictions, which only the final one learnt."
+                    accuracy = replace(accuracy, split=f"{accuracy.split} {caveat}")
             allowance.fits = 1
             with engine.stage("Final model"):
                 model = (tune(model, examples, minutes=minutes) if minutes else model).fit(everything)

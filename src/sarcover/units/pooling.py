@@ -124,13 +124,13 @@ class PooledZones:
 
     def scores(self, window: Window, wanted: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         inside, outside, places = self._find(window)
-        scores = (
-            self.others.scores(window, wanted)[1]
-            if outside.any()
-            else np.full((len(self.table), *window.shape), np.nan, np.float32)
-        )
-        scores[:, inside] = self.table[:, places]
-        return winners(scores), scores
+        if outside.any():
+            classes, scores = self.others.scores(window, wanted)
+        else:
+            classes = np.full(window.shape, NO_CLASS, np.int16)
+            scores = np.full((len(self.table), *window.shape), np.nan, np.float32)
+        classes[inside], scores[:, inside] = self.table.argmax(axis=0)[places], self.table[:, places]
+        return classes, scores
 
     def _find(self, window: Window) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         numbers, valid = self.zones(window), self.valid(window)

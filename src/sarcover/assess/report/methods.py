@@ -83,7 +83,7 @@ def of_comparison(comparison: Comparison) -> str:
 
 def _measured(accuracy: Report) -> list[str]:
     if accuracy.overall_accuracy is None:
-        return ["Its accuracy could not be tested, since no labelled ground lay apart from the training ground."]
+        return _testing(accuracy.split, [accuracy])
     names = {"overall_accuracy": "overall accuracy", "mean_iou": "mean IoU"}
     if presence := is_presence(accuracy.legend):
         names = {"precision": "precision", "recall": "recall", "f1": "F1"}
@@ -95,6 +95,8 @@ def _measured(accuracy: Report) -> list[str]:
 
 
 def _testing(split: str, reports: Sequence[Report]) -> list[str]:
+    if all(report.overall_accuracy is None for report in reports):
+        return ["Accuracy could not be tested, since no labelled ground lay apart from the training ground."]
     how = split.replace("Spatial cross-validation: ", "Accuracy was measured by spatial cross-validation in ")
     untested = [own["name"] for report in reports for own in report.classes if own["status"] == "not testable"]
     blocks = [

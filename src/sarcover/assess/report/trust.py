@@ -12,7 +12,7 @@ from sarcover.models.doubts import Doubts
 from sarcover.models.model import Model
 from sarcover.rasters.classmap import MODEL_TAG, ClassMap
 from sarcover.rasters.scene import Scene
-from sarcover.rasters.trust import Doubt, DoubtMap, Trust
+from sarcover.rasters.trust import Doubt, DoubtMap, shares_of
 
 
 def doubts_of(classes: ClassMap, scene: Scene | None, model: Model | None) -> DoubtMap | None:
@@ -25,8 +25,7 @@ def doubts_of(classes: ClassMap, scene: Scene | None, model: Model | None) -> Do
             conformed = model.conform(scene, force=True)
     except MismatchError:
         return None
-    can_be_uncertain = "uncertain" in made or bool(model.recipe.learner.least_score)
-    return Doubts(classes, conformed, model.fitted.familiarity, can_be_uncertain)
+    return Doubts(classes, conformed, model.fitted, "can_be_uncertain" in made)
 
 
 class Doubted:
@@ -47,7 +46,7 @@ class Doubted:
     @property
     def shares(self) -> dict[str, Any] | None:
         known = self.checked and self.pixels.any()
-        return Trust(False, None, tuple(self.checked), tuple(self.pixels.tolist())).to_json() if known else None
+        return shares_of(self.pixels.tolist(), self.checked) if known else None
 
 
 def reliability(figures: Mapping[str, Any]) -> Chart:
