@@ -18,7 +18,7 @@ from sarcover.workspace import disk, sweep
 from sarcover.workspace.home import CATALOGUE, Workspace
 from sarcover.workspace.tables import Job, Upload
 
-_MEMBER = re.compile(rf"{re.escape(CATALOGUE)}|(uploads|store/\w+)/\w[\w.]*", re.ASCII)
+_MEMBER = re.compile(rf"{re.escape(CATALOGUE)}|(uploads|store/\w+)(/\w[\w.-]*)+", re.ASCII)
 
 
 def back_up(home: Workspace, path: Path, overwrite: bool) -> int:
@@ -77,7 +77,7 @@ def _files(catalogue: Workspace, root: Path) -> list[str]:
         paths += [root / "store" / name for name in db.scalars(sweep.KEPT_FOLDERS) if name]
     if lost := next((path for path in paths if not path.exists()), None):
         raise InputError(f"The catalogue lists {lost.relative_to(root)}, which is missing. Use an earlier backup.")
-    files = (file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path]))
+    files = (file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file())
     return [file.relative_to(root).as_posix() for file in files]
 
 
