@@ -10,7 +10,7 @@ from tests.browser.visitor import JOB_MS, grey
 from tests.samples import CRS, TRANSFORM
 
 
-def test_from_a_map_to_hectares_with_an_interval(officer):
+def test_from_a_map_to_hectares_with_an_interval(officer, tmp_path):
     page, scene = officer.page, officer.scene("Halves")
     (model,) = [each for each in officer.api("/models")["items"] if each["name"] == "Two halves"]
     (job,) = officer.api("/classifications", "POST", model_id=model["id"], scene_ids=[scene["id"]])
@@ -72,7 +72,20 @@ def test_from_a_map_to_hectares_with_an_interval(officer):
         officer.button("Report to print").click()
     assert re.search(r"[\d.]+ to [\d.]+", shown)[0] in started.value.path().read_text()
 
-    officer.link("See the points").click()
+    officer.act("the sample", "Download the points")
+    officer.sees("if you cannot tell: Town, Water")
+    officer.field("Format").select_option("csv")
+    with page.expect_download(timeout=JOB_MS) as started:
+        officer.confirm("Download")
+    (field := tmp_path / "From the field.csv").write_bytes(started.value.path().read_bytes())
+    officer.act("the sample", "Upload points")
+    officer.field("Points file").set_input_files(field)
+    officer.confirm("Add the points")
+    expect(page.get_by_role("heading", name="From the field")).to_be_visible()
+    assert water() == shown
+    officer.api("/samples/" + page.url.rpartition("/")[2], "DELETE")
+
+    officer.go(f"/sample/{sample['id']}")
     officer.button("Add points, for narrower ranges").click()
     officer.confirm("Draw the points")
     officer.sees("Point 41:")
@@ -81,6 +94,4 @@ def test_from_a_map_to_hectares_with_an_interval(officer):
     officer.act("the sample", "Delete the sample")
     officer.confirm("Delete")
     officer.sees("Check some random points")
-    officer.context.request.delete(
-        f"{officer.url}/api/layers/{job['layer_id']}", headers={"X-CSRF-Token": officer.api("/auth/session")["csrf"]}
-    )
+    officer.api(f"/layers/{job['layer_id']}", "DELETE")

@@ -26,6 +26,7 @@ export const MEANINGS = {
   polarisation: "Which way the radar's waves were turned. Your supplier states it, often in the file's name.",
   areaCode: "Your own short name for the place, to find its scenes together.",
   decibels: "Its strength in decibels: low for calm water, and high for buildings.",
+  greys: "In radar, smooth ground such as water and roads is dark, plants are grey, and buildings are bright.",
   uncalibrated: "These decibels are not calibrated, so only differences within this image mean anything.",
   simulated: "Made by a computer for practice. It shows no real place.",
   byHand: "The image was placed by hand, so positions and hectares are approximate.",

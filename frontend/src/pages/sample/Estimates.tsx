@@ -31,7 +31,7 @@ function Samples({ layer, zonesId, samples }: Props & { samples: Sample[] }) {
   const sample =
     samples.find(({ id }) => id === picked) ?? samples.find(({ layer_id }) => layer_id === layer.id) ?? samples[0];
   const design = () => open(<DesignDialog layer={layer} zonesId={zonesId} />);
-  const upload = () => open(<ImportPoints layer={layer} zonesId={zonesId} onAdded={setPicked} />);
+  const upload = () => open(<ImportPoints layer={layer} zonesId={zonesId} />);
   if (!sample) {
     return (
       <>

@@ -4,6 +4,7 @@ import type { SamplePoints } from "../../api/schema";
 import { boundsQuery } from "../../map/geometry";
 import { Tiles } from "../../map/Tiles";
 import { day, facts } from "../../text/format";
+import { MEANINGS } from "../../text/radar";
 import { SelectField } from "../../ui/fields";
 
 const BASE_MAP = "base";
@@ -17,6 +18,7 @@ export function Imagery({ sample }: { sample: SamplePoints }) {
     scene.views.map(({ key, title, tiles }) => ({
       key: `${scene.id} ${key}`,
       label: facts(scene.name, scene.views.length > 1 && title, scene.date && day(scene.date)),
+      isRadar: scene.kind === "sar",
       bounds: scene.bounds ?? undefined,
       tiles,
     })),
@@ -24,7 +26,7 @@ export function Imagery({ sample }: { sample: SamplePoints }) {
   const [picked, setPicked] = useState<string>();
   const shown = picked === BASE_MAP ? undefined : (views.find(({ key }) => key === picked) ?? views[0]);
   return (
-    <section>
+    <section className="stack">
       <SelectField
         label="Image"
         hint="Judge by the sharpest image that you have from near the map's date. Upload one, and it is listed here."
@@ -36,6 +38,7 @@ export function Imagery({ sample }: { sample: SamplePoints }) {
           (document.activeElement as HTMLElement | null)?.blur();
         }}
       />
+      {shown?.isRadar && <p className="aside">{MEANINGS.greys}</p>}
       {shown?.tiles && <Tiles key={shown.key} url={shown.tiles} bounds={shown.bounds} z={1} />}
     </section>
   );

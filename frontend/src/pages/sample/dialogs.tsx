@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useLocation } from "wouter";
 import { api, at } from "../../api/client";
 import type { Layer, PointsExport, Question, Sample } from "../../api/schema";
 import { FileField } from "../../files/FileField";
@@ -10,12 +11,12 @@ import { useExport } from "../../jobs/useExport";
 import { count } from "../../text/format";
 import { FormDialog } from "../../ui/Form";
 import { optionsOf, SelectField, TextField } from "../../ui/fields";
+import { useSample } from "./queries";
 
 const FORMATS = { gpkg: "GeoPackage, for QGIS", csv: "CSV, for a spreadsheet", geojson: "GeoJSON" };
 
-type Importing = { layer: Layer; zonesId?: string; onAdded: (sampleId: string) => void };
-
-export function ImportPoints({ layer, zonesId, onAdded }: Importing) {
+export function ImportPoints({ layer, zonesId }: { layer: Layer; zonesId?: string }) {
+  const [, go] = useLocation();
   const slot = useSlot();
   const handOver = useClearing(slot);
   const [upload_id = ""] = slot.ids;
@@ -24,7 +25,8 @@ export function ImportPoints({ layer, zonesId, onAdded }: Importing) {
   async function add() {
     const form = { layer_id: layer.id, zones_id: zonesId, upload_id, answers };
     try {
-      onAdded((await handOver(follow(api.POST("/api/samples/imports", { body: form })))).sample_id ?? "");
+      const job = await handOver(follow(api.POST("/api/samples/imports", { body: form })));
+      go(`/sample/${job.sample_id}`);
     } catch (error) {
       if (error instanceof JobFailure) setAsked({ upload_id, questions: error.job.questions, answers });
       throw error;
@@ -53,6 +55,7 @@ export function ImportPoints({ layer, zonesId, onAdded }: Importing) {
 
 export function ExportPoints({ sample }: { sample: Sample }) {
   const [format, setFormat] = useState<PointsExport["format"]>("gpkg");
+  const names = useSample(sample.id).data?.classes.map(({ name }) => name);
   const saving = useExport(() =>
     api.POST("/api/samples/{sample_id}/exports", { ...at({ sample_id: sample.id }), body: { format } }),
   );
@@ -62,6 +65,7 @@ export function ExportPoints({ sample }: { sample: Sample }) {
         To check them elsewhere, or on the ground, fill in the column <strong>class</strong> and upload the file again.
         Leave the column <strong>key</strong> as it is: it records how each point was drawn.
       </p>
+      {names && <p className="aside">Answer with one of these, or with ? if you cannot tell: {names.join(", ")}.</p>}
       <SelectField label="Format" value={format} options={optionsOf(FORMATS)} onChange={setFormat} />
     </FormDialog>
   );
