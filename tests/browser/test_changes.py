@@ -96,3 +96,9 @@ def test_a_watch_flags_a_new_scene_until_its_change_is_reviewed(warden, base_mod
     visitor.button("Confirm").click()
     visitor.sees("You have reviewed all of it")
     expect(tab).not_to_contain_text("flagged")
+
+    warning = tab.get_by_role("img", name="A watch needs you")
+    expect(warning).to_be_hidden()
+    person.ok("DELETE", f"/models/{model['id']}")
+    visitor.reload("/map")
+    expect(warning).to_be_visible()

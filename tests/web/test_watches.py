@@ -11,10 +11,12 @@ from sarcover.workspace import limits
 from sarcover.workspace.home import Workspace
 from sarcover.workspace.tables import Job, now
 from sarcover.workspace.tables.changes import Watch
-from tests.samples import write_raster
+from tests.samples import halves, speckle, write_raster
 from tests.web.client import wait_for
-from tests.web.dates import JETTY, QUAY, QUAY_HA, SIDE, add_boxes, add_date, decide, scene_file
+from tests.web.dates import JETTY, QUAY, QUAY_HA, SIDE, add_boxes, add_date, decide, patches, scene_file
 from tests.web.places import reflectance
+
+MARSH = 0.055
 
 
 @pytest.fixture
@@ -222,3 +224,20 @@ def test_a_fault_in_one_watch_holds_up_no_other_and_can_be_tried_again(server, o
     assert "after a fault" in read(owner, watch)["problem"]
     owner.ok("POST", f"/watches/{watch['id']}/retry")
     assert (story(settled(owner, watch))[1], troubled(owner)) == ((2, 1, "open"), 0)
+
+
+def test_maps_that_disagree_where_the_radar_is_unchanged_raise_no_flag(owner, model, tmp_path):
+    """The marsh is as like water as town, so the two maps share it out differently."""
+    for month, built in (1, []), (2, []), (3, [QUAY]):
+        means = halves((SIDE, SIDE), 0.01, 0.2)
+        means[48:, :48] = MARSH
+        for top, left, bottom, right in built:
+            means[top:bottom, left:right] = 0.2
+        path = write_raster(tmp_path / f"{month}.tif", speckle(means, seed=month), ["VV"])
+        owner.add_scene(path, area_code="Lake", date=f"2024-0{month}-01")
+    found = settled(owner, start(owner, model, threshold_ha=1, min_area_ha=None))
+    assert story(found) == [(1, "first"), (2, 1, None), (3, 2, "open")]
+    built, quiet = (own["change"] for own in found["observations"][:2])
+    assert (quiet["changed_ha"] > 1, quiet["watched_ha"]) == (True, 0)
+    assert built["watched_ha"] == pytest.approx(QUAY_HA, rel=0.3)
+    assert [own["backed"] for own in patches(owner, built)] == [True] + [False] * (built["patches"] - 1)

@@ -2307,7 +2307,8 @@ export interface components {
          * ChangedPatch
          * @description `pictures` is an address that takes `/before.png`, `/after.png` or `/outline.png`.
          *
-         *     They show `across_m` of ground, or with `?wide=true`, `wide_m`.
+         *     They show `across_m` of ground, or with `?wide=true`, `wide_m`. `backed` says whether the radar changed there
+         *     too, where a watch has looked.
          */
         ChangedPatch: {
             /** Number */
@@ -2320,6 +2321,8 @@ export interface components {
             pixels: number;
             /** Change Db */
             change_db: number | null;
+            /** Backed */
+            backed: boolean | null;
             /**
              * Decision
              * @enum {string}

@@ -1,5 +1,7 @@
 """Comparisons and watches as their owner is shown them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sarcover.core.grid import Grid
@@ -47,11 +49,18 @@ def detail(desk: Desk, row: Change) -> results.ChangeDetail:
     )
 
 
-def patch(row: ChangePatch, grid: Grid) -> results.ChangedPatch:
+def patches(change: Change, rows: Sequence[ChangePatch]) -> list[results.ChangedPatch]:
+    grid, numbers = comparing.grid_of(change), change.findings.get("backed")
+    backed = set(numbers or ())
+    return [_patch(row, grid, None if numbers is None else row.number in backed) for row in rows]
+
+
+def _patch(row: ChangePatch, grid: Grid, backed: bool | None) -> results.ChangedPatch:
     size_m, window = grid.pixel_size_m, Window(*row.window)
     corners = np.array([[window.row, window.bottom] * 2, [window.col] * 2 + [window.right] * 2], float)
     return results.ChangedPatch(
         **{key: getattr(row, key) for key in ("number", "what", "area_ha", "pixels", "change_db", "decision")},
+        backed=backed,
         bounds=size_m and placement.bounds_of(in_degrees(grid, *corners).tolist()),
         across_m=size_m and size_m * pictures.side_px(window, False),
         wide_m=size_m and size_m * pictures.side_px(window, True),

@@ -21,10 +21,11 @@ export function ChangeBadges({ change: { flag, simulated } }: { change: Change }
 export function ChangeSummary({ change, since }: { change: Change; since?: boolean }) {
   const { changed_ha, watched_ha, approximate, patches, waiting, confirmed, caution } = change;
   const found = changed_ha === null ? count(patches, "patch", "patches") : inHectares(changed_ha, approximate);
+  const watched = watched_ha === null ? null : inHectares(watched_ha, approximate);
   return (
     <div>
       <strong>{patches ? `${found} changed` : "No change found"}</strong>
-      {watched_ha !== null && watched_ha !== changed_ha && `, ${inHectares(watched_ha)} of it watched`}
+      {watched !== null && watched !== found && patches > 0 && `, of which ${watched} counts for the watch`}
       <p className="aside">
         {facts(
           since && `Since ${day(change.before_date)}`,

@@ -58,7 +58,13 @@ export function PatchCard({ change, queue }: Props) {
                 <figure key={`${patch.number} ${side}`}>
                   <img src={`${patch.pictures}/${side}${query}`} alt={`Patch ${patch.number}, ${side}`} />
                   <img src={`${patch.pictures}/outline${query}`} alt="" hidden={!lined} />
-                  <figcaption>{facts(sentence(side), day(change[`${side}_date`]))}</figcaption>
+                  <figcaption>
+                    {facts(
+                      sentence(side),
+                      day(change[`${side}_date`]),
+                      side === "after" && patch.backed === false && "No change in the radar",
+                    )}
+                  </figcaption>
                 </figure>
               ))}
             </div>

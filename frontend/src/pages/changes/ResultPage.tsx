@@ -91,7 +91,7 @@ function FlagNotice({ change: { id, flag, watched_ha } }: { change: ChangeDetail
   const isOpen = flag === "open";
   return (
     <Notice tone={isOpen ? "warning" : "info"}>
-      Your watch found {inHectares(watched_ha)} of change, which is more than its threshold.{" "}
+      Your watch found {inHectares(watched_ha)} of change that counts, which is more than its threshold.{" "}
       {flag === "reviewed" ? (
         "You have reviewed all of it."
       ) : (

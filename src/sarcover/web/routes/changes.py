@@ -79,12 +79,12 @@ def change_point(caller: Signed, change_id: str, lon: Longitude, lat: Latitude) 
     """The patch there, if there is one."""
     with caller.reading() as desk:
         change = desk.own(Change, change_id)
-        if not (pixel := pixel_at(grid := comparing.grid_of(change), lon, lat)):
+        if not (pixel := pixel_at(comparing.grid_of(change), lon, lat)):
             return None
         numbers = drawing.overview(caller.home.store / change.folder / comparing.NUMBERS, 1)
         number = int(numbers.read(pixel).data[0, 0, 0])
         listed = 0 < number <= comparing.MOST_PATCHES
-        return present_changes.patch(review.find(desk, change, number), grid) if listed else None
+        return present_changes.patches(change, [review.find(desk, change, number)])[0] if listed else None
 
 
 @router.get("/changes/{change_id}/patches")
@@ -93,8 +93,7 @@ def list_patches(
 ) -> schemas.Page[results.ChangedPatch]:
     with caller.reading() as desk:
         rows, total = review.search(desk, change := desk.own(Change, change_id), query)
-        items = [present_changes.patch(row, comparing.grid_of(change)) for row in rows]
-        return schemas.Page[results.ChangedPatch](items=items, total=total)
+        return schemas.Page[results.ChangedPatch](items=present_changes.patches(change, rows), total=total)
 
 
 @router.put("/changes/{change_id}/patches/{number}")

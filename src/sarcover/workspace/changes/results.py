@@ -100,7 +100,8 @@ class ChangeDetail(Change):
 class ChangedPatch(Shown):
     """`pictures` is an address that takes `/before.png`, `/after.png` or `/outline.png`.
 
-    They show `across_m` of ground, or with `?wide=true`, `wide_m`.
+    They show `across_m` of ground, or with `?wide=true`, `wide_m`. `backed` says whether the radar changed there
+    too, where a watch has looked.
     """
 
     number: int
@@ -108,6 +109,7 @@ class ChangedPatch(Shown):
     area_ha: float | None
     pixels: int
     change_db: float | None
+    backed: bool | None
     decision: Decision
     bounds: Bounds | None
     across_m: float | None

@@ -6,7 +6,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, Select, event, func, select, update
 
 from sarcover.core.errors import SettingError
-from sarcover.workspace import limits, maps, zones
+from sarcover.workspace import limits, maps, stored, zones
 from sarcover.workspace.access import Desk
 from sarcover.workspace.changes import comparing, steps
 from sarcover.workspace.changes.forms import WatchDraft
@@ -178,8 +178,11 @@ def _send(desk: Desk, watch: Watch, step: Step) -> Job:
     if step.earlier and step.layer:
         area = desk.find(Zones, watch.zones_id) if watch.zones_id else None
         order, inputs = comparing.order_for([step.earlier, step.layer], area, watch)
-        order |= {"watch_id": watch.id, "key": step.change_key}
-        return queue.submit(desk, "watch", f"Watch: compare {order['name']}", order, inputs)
+        scenes = [desk.find(Scene, step.earlier.scene_id), step.scene]
+        # A map of other sensors may rightly change where the radar does not.
+        scenes = scenes if all(scene.kind == "sar" for scene in scenes) else []
+        order |= {"watch_id": watch.id, "key": step.change_key, "scenes": [*map(stored.view, scenes)]}
+        return queue.submit(desk, "watch", f"Watch: compare {order['name']}", order, [*inputs, *scenes])
     (job,) = maps.classify(desk, Classification(model_id=watch.model_id, scene_ids=[step.scene.id]))
     job.kind, job.title = "watch", f"Watch: classify {step.scene.name}"
     return job
@@ -202,7 +205,7 @@ def _stop(desk: Desk, watch: Watch) -> None:
     watch.job_id = None
 
 
-def _watched_ha(watch: Watch, change: Change) -> float | None:
-    if watch.class_id is None:
-        return change.changed_ha
-    return sum(own["area_ha"] for own in change.findings["kinds"] if watch.class_id in own["class_ids"])
+def _watched_ha(watch: Watch, change: Change) -> float:
+    """The hectares that count towards its threshold."""
+    kinds = (own for own in change.findings["kinds"] if watch.class_id in (None, *own["class_ids"]))
+    return max(round(sum(own["area_ha"] - own.get("unbacked_ha", 0) for own in kinds), 4), 0)

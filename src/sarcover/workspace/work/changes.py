@@ -25,7 +25,7 @@ from sarcover.workspace.changes.comparing import MOST_PATCHES, NUMBERS, POLYGONS
 from sarcover.workspace.changes.results import FromTo, Key
 from sarcover.workspace.results import Figure
 from sarcover.workspace.tables import Record
-from sarcover.workspace.work import reviews
+from sarcover.workspace.work import backing, reviews
 from sarcover.workspace.work.bench import Bench
 from sarcover.workspace.work.boundary import area_frame, area_ha
 from sarcover.workspace.work.exports import BY_HAND
@@ -50,6 +50,10 @@ def compare_dates(bench: Bench) -> Record:
         advice = "Edit the maps' legends so that like classes have one name, or classify both dates with one model."
         raise LabelError(f"{error} {advice}") from error
     frame, legends = read_layers(bench.out / POLYGONS)[0].frame, _legends(order)
+    listed = _listed(frame, grid, bench.out / NUMBERS)
+    backed = backing.backed(bench, grid, area, frame["pixels"].to_numpy())
+    counted = frame if backed is None else frame[backed]
+    figures = _figures(found, order, None if backed is None else counted)
     footprint = placement.footprint(grid)
     later = placement.footprint(placement.as_grid(order["after"]["grid"]))
     ground = area.geometry.iloc[0] if order["zones"] else later and shapely.Polygon(later)
@@ -60,8 +64,9 @@ def compare_dates(bench: Bench) -> Record:
         "matched": bool(found.get("brightness_db")),
         "legends": legends,
         "drawn": found["classes"][1:],
-        "figures": [figure.model_dump() for figure in _figures(found, order)],
-        "kinds": _kinds(found, frame),
+        "figures": [figure.model_dump() for figure in figures],
+        "kinds": _kinds(found, frame, counted),
+        "backed": None if backed is None else (np.flatnonzero(backed[:MOST_PATCHES]) + 1).tolist(),
         "from_to": _from_to(found, legends).model_dump() if legends else None,
     }
     return {
@@ -69,7 +74,7 @@ def compare_dates(bench: Bench) -> Record:
         "caution": " ".join([*_little_compared(found, ground), *_in_doubt(bench, request, found)]) or None,
         "patches": len(frame),
         "findings": findings,
-        "listed": _listed(frame, grid, bench.out / NUMBERS),
+        "listed": listed,
     }
 
 
@@ -132,7 +137,7 @@ def _legends(order: Record) -> list[Record]:
     ]
 
 
-def _figures(found: Record, order: Record) -> list[Figure]:
+def _figures(found: Record, order: Record, backed: Any) -> list[Figure]:
     def amount(name: str) -> str:
         return reviews.amount(found[f"{name}_ha"], found[f"{name}_pixels"], by_hand)
 
@@ -149,17 +154,22 @@ def _figures(found: Record, order: Record) -> list[Figure]:
     if rate := found.get("false_alarms"):
         chance = "of unchanged ground may be marked by chance"
         figures.append(Figure(label="False alarms", value=f"{100 * rate:.2g}%", help=chance))
+    if backed is not None:
+        value = reviews.amount(float(backed["area_ha"].sum()), 0, by_hand)
+        figures.append(Figure(label="Seen in the radar", value=value, help="the rest may be errors of the maps"))
     return figures
 
 
-def _kinds(found: Record, frame: Any) -> list[Record]:
-    """Largest first. `class_ids` are those that it went from and to."""
+def _kinds(found: Record, frame: Any, counted: Any) -> list[Record]:
+    """Largest first. `class_ids` are those that it went from and to, and a watch leaves out `unbacked_ha`."""
+    unbacked = frame.drop(counted.index).groupby("change")["area_ha"].sum()
     counts, ends = Counter(frame["change"]), {}
     if found["kind"] == "maps":
         ends = {row.change: [int(row.from_id), int(row.to_id)] for row in frame.drop_duplicates("change").itertuples()}
     return [
         {"what": own["name"], "patches": counts[own["name"]], "class_ids": ends.get(own["name"], [])}
         | {key: own[key] for key in ("colour", "area_ha", "pixels")}
+        | {"unbacked_ha": float(unbacked.get(own["name"], 0))}
         for own in sorted(found["classes"][1:], key=lambda own: -own["pixels"])
         if own["pixels"]
     ]
