@@ -1,6 +1,6 @@
 """Change between simulated dates: what is found, the false alarms, and speed and memory beside a windowed ratio test.
 
-The constants were tuned on seed 100, and these are seeds 1 to 4. `--real` adds planted change on the real scenes.
+The constants were tuned on seeds from 100 up, and these are seeds 1 to 4. `--real` adds planted change on real scenes.
 """
 
 import logging
@@ -17,7 +17,19 @@ import sarcover as sc
 from sarcover.radar.speckle import SpeckleFilter
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.change.pairs import LOOKS, dates, ground, parcels, planted, rates, scene, speckled, verdicts
+from tests.change.pairs import (
+    LOOKS,
+    dates,
+    ground,
+    houses,
+    parcels,
+    planted,
+    rates,
+    resampled,
+    scene,
+    speckled,
+    verdicts,
+)
 from tests.samples import write_raster
 
 SIZE, SEEDS, WINDOWS = 512, range(1, 5), (5, 7, 9, 11, 15)
@@ -53,6 +65,21 @@ def unequal(seed):
     return (speckled(means, 2 * seed, 2), speckled(means * 2.0**signs, 2 * seed + 1, 12)), signs
 
 
+def moved_town(seed):
+    (before, after), signs = case("town")(seed)
+    return (before, resampled(after)), signs
+
+
+def shifted_town(seed):
+    means, signs = ground("town", SIZE, seed), planted(SIZE, seed, every=102)
+    return (speckled(means, 2 * seed), speckled(resampled(means * 2.0**signs, (0.3, 0.2)), 2 * seed + 1)), signs
+
+
+def built(seed):
+    means, signs = ground("fields", SIZE, seed), abs(planted(SIZE, seed, 48, every=170))
+    return (speckled(means, 2 * seed), speckled(means * houses(SIZE, seed) ** signs, 2 * seed + 1)), signs
+
+
 def after_filter(make):
     return lambda seed: (filtered((made := make(seed))[0]), made[1])
 
@@ -77,6 +104,10 @@ CASES = {
     "Lee sigma, town": (after_filter(case("town")), True),
     "Lee sigma, correlated": (after_filter(case(smoothing_px=0.85)), True),
     "2 looks and 12": (unequal, True),
+    "Town, resampled by half a pixel": (moved_town, True),
+    "Town, shifted by a third of a pixel": (shifted_town, True),
+    "Correlated, 12 pixels a grain": (case(smoothing_px=1.4), False),
+    "Small houses": (built, False),
     "1 look": (case(looks=1), False),
     "12 x 12": (case(side=12, every=51), False),
     "80 x 80 by 1.5 dB": (case(side=80, every=256, change_db=1.5), False),

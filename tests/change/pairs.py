@@ -65,6 +65,18 @@ def dates(means, signs, seed=0, change_db=3.0, **speckle):
     return speckled(np.broadcast_to(means, after.shape), 2 * seed, **speckle), speckled(after, 2 * seed + 1, **speckle)
 
 
+def resampled(power, shift_px=(0.5, 0.5)):
+    return ndimage.shift(power, shift_px, order=1, mode="nearest")
+
+
+def houses(size, seed):
+    """Mean power over that of the field they stand on: walls and shadows, a pixel wide, whose logarithms cancel."""
+    strengths = np.random.default_rng([seed, 5]).uniform(3, 12, (size // 8 + 1,) * 2)
+    return np.exp(np.kron(np.log(strengths), np.pad(np.tile([1, -1, 0, 1, -1], (6, 1)), ((0, 2), (0, 3)))))[
+        :size, :size
+    ]
+
+
 def scene(power, **options):
     return sc.read_scene(power, grid=sc.Grid(*power.shape[-2:], TRANSFORM, CRS), **{"units": "power", **options})
 

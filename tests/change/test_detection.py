@@ -6,7 +6,20 @@ from scipy import ndimage
 
 import sarcover as sc
 from sarcover.radar.speckle import SpeckleFilter
-from tests.change.pairs import BRIGHTER, DARKER, dates, ground, parcels, planted, rates, scene, speckled, verdicts
+from tests.change.pairs import (
+    BRIGHTER,
+    DARKER,
+    dates,
+    ground,
+    houses,
+    parcels,
+    planted,
+    rates,
+    resampled,
+    scene,
+    speckled,
+    verdicts,
+)
 
 NONE = np.zeros((256, 256), int)
 
@@ -71,6 +84,62 @@ def test_new_sheds_are_not_taken_for_noise():
     signs = NONE.copy()
     signs[60:156, 60:156] = np.kron(np.indices((8, 8)).sum(axis=0) % 2 * 2 - 1, np.ones((12, 12), int))
     assert rates(verdicts(*dates(ground("fields"), signs, change_db=8), shift=0), signs)[0] > 0.9
+
+
+@pytest.mark.parametrize("sense", [BRIGHTER, DARKER])
+def test_small_houses_are_found_when_built_and_when_cleared(sense):
+    built, field = planted(side=48, every=128) != 0, ground("fields")
+    pair = [speckled(field, 1), speckled(np.where(built, field * houses(256, 0), field), 2)][
+        :: 1 if sense == BRIGHTER else -1
+    ]
+    found = verdicts(*pair, shift=0)
+    assert (found[built] == sense).mean() > 0.8
+    # Its outline follows whole cells.
+    assert not (found[~ndimage.binary_dilation(built, np.ones((13, 13)))] > 1).any()
+    assert (verdicts(*pair, shift=0, min_change_db=6) > 1).mean() < 0.01
+
+
+def test_houses_that_lean_another_way_are_no_change():
+    built = planted(side=48, every=128) != 0
+    pair = (speckled(np.where(built, np.roll(houses(256, 0), step, 1), 1), step) for step in (0, 1))
+    assert (verdicts(*pair, shift=0) > 1).mean() < 0.001
+
+
+@pytest.mark.parametrize("how", ["resampled", "resampled twice", "first resampled"])
+def test_a_town_is_compared_at_one_sharpness(how):
+    signs = planted(seed=2)
+    before, after = dates(ground("town"), signs, 2)
+    if how == "first resampled":
+        before = resampled(before, (0.3, -0.4))
+    else:
+        after = resampled(after)
+        after = resampled(after, (-0.5, -0.5)) if "twice" in how else after
+    after[100:103, 7:200] = np.nan
+    result = sc.change(scene(before), scene(after), shift=0)
+    found = result.to_numpy().filled(0)
+    assert ((found == 0) == np.isnan(after)).all()
+    share, false_alarms = rates(found, signs * (found > 0))
+    assert result.to_json()["sharpness_matched"]
+    assert share >= 0.93
+    assert false_alarms <= 0.008
+
+
+@pytest.mark.parametrize("kind", ["correlated", "repeated"])
+def test_dates_of_one_sharpness_are_not_blurred(kind):
+    pair = dates(ground("fields"), 0, smoothing_px=0.85 * (kind == "correlated"))
+    if kind == "repeated":
+        pair = [own.repeat(2, 0).repeat(2, 1) for own in pair]
+    assert not sc.change(*map(scene, pair), shift=0).to_json()["sharpness_matched"]
+
+
+def test_a_patch_does_not_leap_to_the_edge_of_the_scene():
+    signs = np.zeros((64, 64), int)
+    signs[3:33, 31:61] = 1
+    found, false_alarms = np.mean(
+        [rates(verdicts(*dates(ground("textured", 64), signs, seed), shift=0), signs) for seed in range(8)], axis=0
+    )
+    assert found >= 0.95
+    assert false_alarms <= 0.01
 
 
 def test_a_looser_rate_finds_fainter_patches():

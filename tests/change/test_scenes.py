@@ -146,6 +146,29 @@ def test_pictures_are_matched_in_brightness_on_the_unchanged_ground(cli, stretch
     assert said(outcome, "wrong way round") == flood
 
 
+def decibels(power, offset_db=32):
+    return np.clip(7 * (10 * np.log10(power) + offset_db), 0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("kind", ["fields", "flat"])
+def test_pictures_of_decibels(kind):
+    before, after = dates(2 * ground(kind), SIGNS)
+    found, false_alarms = rates(sc.change(decibels(before), decibels(after, 34)).to_numpy().filled(0), SIGNS)
+    assert found >= 0.96
+    assert false_alarms <= 0.003
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("clue", ["pattern", "no gain"])
+def test_a_flood_of_most_of_two_pictures_is_the_right_way_round(clue, order):
+    wet, land = np.indices(SIGNS.shape)[1] < 180, np.sqrt(0.1 * ground("fields"))
+    flooded = np.where(wet, 0.003, land) / 2 if clue == "pattern" else np.where(wet, land / 10, land)
+    pair = [grey(speckled(land, 1)), grey(speckled(flooded, 2))][::order]
+    found, false_alarms = rates(sc.change(*pair).to_numpy().filled(0), -order * wet)
+    assert found >= 0.99
+    assert false_alarms <= 0.005
+
+
 def test_unplaced_pictures_with_a_shift_and_a_black_border(cli):
     plain = {"crs": None, "transform": None}
     before, after = (np.pad(own, ((0, 300), (0, 0))) for own in (grey(BEFORE), np.roll(grey(AFTER, 1.4), 4, 1)))

@@ -12,7 +12,10 @@ STEP = 0.12
 
 
 def runs_of(cells: np.ndarray) -> np.ndarray:
-    rows, ends = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+    edged = np.zeros((len(cells), cells.shape[1] + 2), bool)
+    edged[:, 1:-1] = cells
+    # Searching a flat array is several times quicker.
+    rows, ends = np.divmod(np.flatnonzero(edged[:, 1:] != edged[:, :-1]), cells.shape[1] + 1)
     return np.column_stack([rows[::2], ends[::2], ends[1::2]])
 
 

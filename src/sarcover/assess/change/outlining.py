@@ -5,10 +5,10 @@ pays for its length. The ratio cancels the ground, and so holds on any texture. 
 dates' logarithms tells as much again of where the edge is, and the last pass adds that.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from sarcover.assess.change.ratio import Ratio
 from sarcover.kernels import outlines, regions
@@ -115,9 +115,7 @@ def _level_terms(
     """
     around, bands = grown(free, len(_NEAR) // 2), len(ratio.level)
     both = np.array([ratio.sums(ratio.level, weights, around) for weights in (ratio.valid, taken)])
-    for axis in 2, 3:
-        both = ndimage.correlate1d(both, _NEAR, axis, mode="constant")
-    whole, part = both[..., free].astype(float)
+    whole, part = _summed_round(both, free).astype(float)
     sides = np.array([part, whole - part])
     # Each side starts from a few pixels at the common level.
     levels = (sides[:, 1:-1] + 3 * whole[1:-1] / whole[0]) / (sides[:, :1] + 3)
@@ -126,6 +124,14 @@ def _level_terms(
     variance = (whole[-1] - explained) / (whole[0] * excess) - (bands - 1)
     slopes = (levels[0] - levels[1]) / np.maximum(variance, 1) ** 2 * (sides[:, 0].min(axis=0) > 0.03 * whole[0])
     return np.column_stack([slopes.T, -(slopes * levels.mean(axis=0)).sum(axis=0), limit])
+
+
+def _summed_round(planes: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The planes' totals near each chosen cell, weighted by _NEAR each way."""
+    reach, (rows, cols) = len(_NEAR) // 2, np.divmod(np.flatnonzero(cells), cells.shape[1])
+    padded = np.pad(planes, [(0, 0)] * (planes.ndim - 2) + [(reach, reach)] * 2)
+    down = reduce(np.add, (weight * padded[..., step : step + len(cells), :] for step, weight in enumerate(_NEAR)))
+    return down[..., rows[:, None], cols[:, None] + np.arange(len(_NEAR))] @ _NEAR
 
 
 def grown(cells: np.ndarray, reach: int = 1) -> np.ndarray:

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from sarcover import engine
 from sarcover.assess.zonal.ground import Ground
@@ -109,10 +107,11 @@ class Patches:
         states, planes = self._states(core)
         pieces = states.copy()
         count = regions.connect(pieces, np.empty(pieces.size, np.int32))
-        own = np.empty(count + 1)
-        own[pieces] = states
-        hectares = self.ground.block_hectares(core).astype(np.float32)
-        sums = regions.totals(pieces, np.concatenate([hectares[None], planes]), count)
+        own, flat = np.empty(count + 1), pieces.ravel()
+        starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
+        own[flat[starts]] = states.take(starts)
+        hectares = self.ground.block_hectares(core)
+        sums = regions.totals(pieces, np.concatenate([hectares[None], planes], dtype=np.float32), count)
         table = np.column_stack([own[:-1], np.arange(count), sums])
         self._spool.put((core, "pieces"), [pieces.astype(np.min_scalar_type(-1 - count))])
         self._spool.put((core, "table"), [table])
@@ -139,8 +138,7 @@ class Patches:
         self._on_rim = rim[:, NUMBER].astype(np.int64)
         ends = np.searchsorted(self._on_rim, np.concatenate(links, axis=1))
         ends = ends[:, rim[ends[0], STATE] == rim[ends[1], STATE]]
-        graph = coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(len(rim), len(rim)))
-        groups = connected_components(graph, directed=False)[1]
+        groups = _groups(ends, len(rim))
         whole = rim[np.unique(groups, return_index=True)[1]]
         for column in range(PIXELS, rim.shape[1]):
             whole[:, column] = np.bincount(groups, rim[:, column])
@@ -167,3 +165,13 @@ class Patches:
         states = table[:, STATE].astype(np.int64)
         small = (table[:, PIXELS] < self.least_px) | (table[:, HECTARES] < self.least_ha * NEARLY)
         return np.where(small & self.is_change(states), PAIRS + self.pair(states)[0] * (self.classes + 1), states)
+
+
+def _groups(ends: np.ndarray, count: int) -> np.ndarray:
+    """Numbers for `count` things, in order, that are the same where a chain of (end, link) joins them."""
+    if not ends.size:
+        return np.arange(count)
+    from scipy.sparse import coo_array, csgraph
+
+    graph = coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(count, count))
+    return csgraph.connected_components(graph, directed=False)[1]

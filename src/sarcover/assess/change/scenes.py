@@ -57,7 +57,9 @@ class ScenePair:
             self._match(sample, before, after, reason)
         looks = np.array([[band.looks or 1.0 for band in scene.bands] for scene in (before, after)])
         noise = measure_noise(sample, looks)
-        if (taps := fit_taps(sample, noise)) is not None:
+        taps = fit_taps(sample, noise)
+        self.sharpness_matched = taps is not None
+        if taps is not None:
             self.before, self.after = map(Weighted, (self.before, self.after), taps)
             noise = measure_noise([np.log(list(map(weighted, np.exp(square), taps))) for square in sample], looks)
         self.detector = Detector(noise, options.false_alarms, options.min_change_db)
@@ -69,7 +71,7 @@ class ScenePair:
         extent = core.grow(HALO_PX).clip(self.before.grid.window)
         both = Ratio(self.before.read(extent), self.after.read(extent), self.detector.noise, self.detector.cell_px)
         inner = core.within(extent)
-        states, ratio = np.full(core.shape, MISSING, np.int32), both.logs[:, *inner]
+        states, ratio = np.full(core.shape, MISSING, np.int32), both.logs[:, *both.inner][:, *inner]
         if not both.missing[inner].all():
             np.copyto(states, self.detector.verdicts(both)[inner] + PAIRS, where=~both.missing[inner])
         if self.factor > 1:
@@ -78,7 +80,12 @@ class ScenePair:
         return states, ratio
 
     def to_json(self) -> dict[str, Any]:
-        return {"bands": self.bands, "brightness_db": self.brightness_db, **self.detector.to_json()}
+        return {
+            "bands": self.bands,
+            "brightness_db": self.brightness_db,
+            "sharpness_matched": self.sharpness_matched,
+            **self.detector.to_json(),
+        }
 
     def _sample(self, common: Window) -> list[np.ndarray]:
         """Squares of the logarithm of power, as (date, band, row, column), missing wherever anything is."""

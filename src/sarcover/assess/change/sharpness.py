@@ -6,7 +6,7 @@ the ratio is calmest. Where none calms it much, as on even ground, both stay as 
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -89,7 +89,7 @@ def _roughness(powers: np.ndarray, taps: np.ndarray) -> float:
     means = np.log(after / before)
     for _ in range(2):
         whole = means.shape[1] // BLOCK_PX * BLOCK_PX
-        means = sum(means[:, start:whole:BLOCK_PX] for start in range(BLOCK_PX)).swapaxes(1, 2)
+        means = reduce(np.add, (means[:, start:whole:BLOCK_PX] for start in range(BLOCK_PX))).swapaxes(1, 2)
     twists = np.diff(np.diff(means, axis=1), axis=2)
     if (twists := twists[~np.isnan(twists)]).size < LEAST_BLOCKS:
         return 0.0
