@@ -21,7 +21,7 @@ from sarcover.kernels import regions
 
 HALO_PX = 32
 # What a side of a segment's outline costs in log-likelihood.
-SIDE_COST = 0.65
+SIDE_COST = 0.8
 # Cells merge while they lose less log-likelihood than this for each side that they share, with these sides added.
 # Segments that changed merge with one another up to JOINING.
 THRESHOLD, JOINING, OVERHEAD = 0.68, 4.0, 1.7
@@ -30,7 +30,7 @@ CELLS_PX, LEAST_GRAINS, CELL_ERROR_DB = (4, 6, 8), 1.2, 1.5
 # Windows of these sides mark where to look, each by chance this often.
 WINDOWS_CELLS, SUSPECT_CHANCE = (1, 3, 7), 2e-4
 # The noise is measured again over this many cells each way, and counts where it is over this factor above the scene's.
-LOCAL_CELLS, LOCAL_SLACK = 9, 1.8
+LOCAL_CELLS, LOCAL_SLACK = 9, 1.7
 # New buildings look like such noise too, so it counts for no more than this, but beside ground that stayed dark.
 # The limit rises with the grain, since a filter smooths some ground far more than other.
 MOST_EXCESS = 2.5
