@@ -22,25 +22,26 @@ def test_every_preset_is_offered_in_plain_words(owner):
     assert all(preset["is_network"] == Recipe.named(preset["key"]).takes("epochs") for preset in offered)
 
 
-def test_the_web_gives_the_command_lines_accuracy_map_and_scores(owner, cli, patches, tmp_path):
+def test_the_web_gives_the_command_lines_accuracy_map_and_confidence(owner, cli, patches, tmp_path):
     scene = owner.add_scene(*patches, area_code="P7")
     model = owner.train(scene, preset="default", folds=2)
     layer = owner.classify(model, scene)
     trained = cli("train", "--scene", patches[0], "--labels", patches[1], "--folds", 2, "-o", tmp_path / "m")
-    cli("predict", tmp_path / "m", patches[0], "-o", tmp_path / "cli.tif", "--scores", tmp_path / "scores.tif")
+    cli("predict", tmp_path / "m", patches[0], "-o", tmp_path / "cli.tif", "--trust", tmp_path / "trust.tif")
 
     assert (model["name"], model["accuracy"]["overall_accuracy"]) == ("P7 model", trained["overall_accuracy"])
     assert np.array_equal(
         read_raster(owner.export(layer, "geotiff", tmp_path / "web.tif")), read_raster(tmp_path / "cli.tif")
     )
-    best = read_raster(tmp_path / "scores.tif").max(0)
+    confidence, doubts = read_raster(tmp_path / "trust.tif")
+    best = np.where(doubts == 0, confidence / 100, 1)
     row, col = np.unravel_index(best.argmin(), best.shape)
     point = owner.ok(
         "GET",
         f"/layers/{layer['id']}/point",
         params=dict(zip(("lon", "lat"), lonlat(row + 0.5, col + 0.5), strict=True)),
     )
-    assert point["confidence"] == pytest.approx(best.min(), abs=0.006)
+    assert point["confidence"] == best.min() < 0.9
     assert [owner.ok("GET", f"/scenes/{scene['id']}")[key] for key in ("labelled", "classified")] == [True, True]
     assert "--" not in owner.ok("GET", model["report"]).decode().partition("</style>")[2].replace("var(--", "")
     assert "flatter" in owner.export(layer, "report", tmp_path / "a.html").read_text()

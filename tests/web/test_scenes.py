@@ -162,7 +162,7 @@ def test_a_vendors_zip_gives_the_scene_that_prepare_gives(owner, cli, tmp_path):
     job = owner.done("POST", "/scenes", {"files": owner.files(image=product, dem=[dem], area=area)})
     export = owner.done("POST", f"/scenes/{job['scene_id']}/exports")
     (tmp_path / "web.tif").write_bytes(owner.ok("GET", export["download"]))
-    cli("prepare", product, "--dem", dem, "--aoi", area, "-o", tmp_path / "cli.tif")
+    cli("prepare", product, "--dem", dem, "--aoi", area, "--layers", "layover,shadow", "-o", tmp_path / "cli.tif")
     assert np.array_equal(read_raster(tmp_path / "web.tif"), read_raster(tmp_path / "cli.tif"), equal_nan=True)
     with rasterio.open(tmp_path / "web.tif") as web, rasterio.open(tmp_path / "cli.tif") as direct:
         assert (web.transform, web.crs, web.shape) == (direct.transform, direct.crs, (typed["height"], typed["width"]))

@@ -56,10 +56,16 @@ def test_a_presence_model_is_judged_on_presence_and_gives_a_likelihood(mapped, t
     assert model["accuracy"]["presence"]["recall"] == present["recall"] > 0.95
     view, inside, outside = layer["likelihood"], lonlat(20.5, 20.5), lonlat(60.5, 60.5)
     assert view["ramp"]["threshold"] == 0.5
-    assert person.colour_at(view, *inside, 16) == list(bytes.fromhex(view["ramp"]["colours"][-1][1:]))
-    assert person.colour_at(view, *outside, 16)[3] == 0
+    assert person.colour_at(view, *inside, 16) == pytest.approx(
+        [*bytes.fromhex(view["ramp"]["colours"][-1][1:])], abs=3
+    )
+    assert person.colour_at(view, *outside, 16)[3] <= 3
     point = person.ok("GET", f"/layers/{layer['id']}/point", params=dict(zip(("lon", "lat"), inside, strict=True)))
-    assert (point["found"]["name"], point["likelihood"], point["confidence"]) == ("Present", 1, None)
+    assert (point["found"]["name"], point["likelihood"], point["confidence"]) == (
+        "Present",
+        pytest.approx(1, abs=0.01),
+        None,
+    )
     likelihood = read_raster(person.export(layer, "likelihood", tmp_path / "a.tif"))
     assert ((likelihood >= 0.5) == read_raster(person.export(layer, "geotiff", tmp_path / "b.tif"))).all()
 

@@ -213,7 +213,8 @@ def test_accepted_predictions_are_marked_everywhere_and_never_tested_on(owner, c
     assert (hatched[..., :3] == [24, 32, 40]).all(-1).mean() == 0.25
 
     after = owner.train(scene, folds=2)
-    assert after["accuracy"] == before["accuracy"]
+    assert after["accuracy"] | {"split": ""} == before["accuracy"] | {"split": ""}
+    assert ["accepted predictions" in own["accuracy"]["split"] for own in (before, after)] == [False, True]
     assert sum(own["pixels"] for own in after["classes"]) == np.count_nonzero(ids)
     layer, files = easel.state["layer"], {"geotiff": "a.tif", "geopackage": "a.gpkg", "csv": "a.csv"}
     for format, name in files.items():
