@@ -61,11 +61,8 @@ def test_a_presence_model_is_judged_on_presence_and_gives_a_likelihood(mapped, t
     )
     assert person.colour_at(view, *outside, 16)[3] <= 3
     point = person.ok("GET", f"/layers/{layer['id']}/point", params=dict(zip(("lon", "lat"), inside, strict=True)))
-    assert (point["found"]["name"], point["likelihood"], point["confidence"]) == (
-        "Present",
-        pytest.approx(1, abs=0.01),
-        None,
-    )
+    assert point["found"]["name"] == "Present"
+    assert [point["likelihood"], point["confidence"]] == pytest.approx([1, 1], abs=0.01)
     likelihood = read_raster(person.export(layer, "likelihood", tmp_path / "a.tif"))
     assert ((likelihood >= 0.5) == read_raster(person.export(layer, "geotiff", tmp_path / "b.tif"))).all()
 
