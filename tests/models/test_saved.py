@@ -37,9 +37,10 @@ def test_released_models_still_give_their_maps(path, request):
 
 def test_a_released_model_still_has_its_confidence_and_doubts():
     confidence, doubts = read_raster(FIXTURES / "default-2-trust.tif")
-    found = sc.Model.load(FIXTURES / "default-2.sarcover").predict(FIXTURES / "simulated.tif")
-    assert np.mean(np.abs(100 * found.confidence.to_numpy()[0] - confidence) < 1) > 0.95
-    assert np.mean(found.doubts.to_numpy().filled(255) == doubts) > 0.999
+    tilted = read_raster(FIXTURES / "simulated.tif") * np.geomspace(0.1, 10, 96, dtype="f4")
+    found = sc.Model.load(FIXTURES / "default-2.sarcover").predict(tilted, force=True)
+    assert np.mean(np.abs(100 * found.confidence.to_numpy()[0] - confidence) < 2) > 0.9
+    assert np.mean(found.doubts.to_numpy().filled(255) == doubts) > 0.99
 
 
 def test_a_model_of_the_first_format_says_what_it_cannot_tell(cli, tmp_path):

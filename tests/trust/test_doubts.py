@@ -5,7 +5,7 @@ import sarcover as sc
 from sarcover.io.archive import read_archive, write_archive
 from sarcover.kernels.neighbours import among
 from sarcover.units.signature import Signature
-from tests.samples import TRANSFORM, patchwork, read_raster, speckle, write_raster
+from tests.samples import TRANSFORM, base_power, halves, patchwork, read_raster, speckle, write_raster
 from tests.trust.grounds import NEW, with_new_class, with_terrain
 
 
@@ -134,3 +134,11 @@ def test_other_looks_make_no_ground_unfamiliar(model, looks):
     unfamiliar = sc.Model.load(model).predict(speckle(means, looks)).doubts.to_numpy() == 2
     assert unfamiliar[NEW].mean() > 0.9
     assert unfamiliar[:, :90].mean() < 0.1
+
+
+def test_an_edge_between_known_classes_is_no_new_class():
+    """The labels' one edge lies between two cells, and the new ones run through cells."""
+    model = sc.Model.preset("gamma-pixel").fit(base_power((96, 96)), halves((96, 96)))
+    means = np.full((96, 96), 0.01)
+    means[25:70, 26:68] = 0.2
+    assert np.mean(model.predict(speckle(means, seed=1)).doubts.to_numpy() == 2) < 0.01

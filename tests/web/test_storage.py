@@ -43,6 +43,23 @@ def restored(cli, folder, number):
         yield person.greeted(person.ok("POST", "/auth/sign-in", {"name": "officer", "password": PASSWORD}))
 
 
+def test_format_3_opens_whole(cli, tmp_path):
+    with restored(cli, tmp_path, 3) as person:
+        (watch,), (sample,), (trial,) = (person.ok("GET", f"/{kind}") for kind in ("watches", "samples", "experiments"))
+        (change,), spring = person.ok("GET", "/changes")["items"], person.ok("GET", "/scenes")["items"][1]
+        (patch,) = person.ok("GET", f"/changes/{change['id']}/patches")["items"]
+        assert (change["watch_id"], patch["decision"], patch["pixels"]) == (watch["id"], "confirmed", 674)
+        assert person.image(person.ok("GET", f"/changes/{change['id']}")["picture"]).any()
+        stored_map = spring["layers"][0]
+        assert stored_map["trust"]["calibrated"]
+        assert person.colour_at(stored_map["trust"]["views"][0], *lonlat(9, 20), 16)[3] == 255
+        found = person.done("POST", f"/samples/{sample['id']}/estimates", {"layer_id": stored_map["id"]})["estimate"]
+        assert (found["points"], found["classes"][0]["area_ha"]) == (24, pytest.approx(60.849, abs=0.001))
+        best = person.ok("GET", f"/experiments/{trial['id']}")["contests"][0]["runs"][0]
+        assert person.ok("GET", best["maps"][0]["error_file"]).startswith(b"II")
+        assert person.done("POST", f"/experiments/{trial['id']}/models", {"run": best["number"]})["model_id"]
+
+
 def test_format_2_opens_whole(cli, tmp_path):
     with restored(cli, tmp_path, 2) as person:
         (heat, stack), (model,) = (person.ok("GET", f"/{table}")["items"] for table in ("scenes", "models"))

@@ -1,12 +1,14 @@
 """Where not to trust a model's map of a scene."""
 
+from functools import partial
+
 import numpy as np
 
 from sarcover.core.window import Window
 from sarcover.models.domain import Conformed
-from sarcover.models.familiarity import radar_looks
+from sarcover.models.familiarity import Familiarity, radar_looks
 from sarcover.models.fitted import Fitted
-from sarcover.radar.survey import survey
+from sarcover.radar.survey import band_values, survey
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
 from sarcover.rasters.nearest import nearest
 from sarcover.rasters.trust import Doubt, DoubtMap
@@ -40,7 +42,7 @@ class Doubts(DoubtMap):
             doubts[classes == NO_CLASS] = Doubt.UNCERTAIN
         if self.familiarity:
             rows, cols = window.cells(CELL_PX * self.scene.factor)
-            cells = self.familiarity.unfamiliar(self.signature.read(Window.around(rows, cols)))
+            cells = self._unfamiliar(self.familiarity, Window.around(rows, cols))[0] == 1
             doubts[cells[rows - rows[0]][:, cols - cols[0]]] = Doubt.UNFAMILIAR
         for terrain in self.terrains:
             flags = nearest(terrain.read, terrain.grid, self.grid, window, np.float32(0), len(terrain.bands))
@@ -51,8 +53,16 @@ class Doubts(DoubtMap):
 
     def unfamiliar_share(self) -> float | None:
         """Roughly, from a sample of the ground that costs the same on any scene."""
-        if not (familiarity := self.familiarity):
+        if not self.familiarity:
             return None
-        patches = survey(self.signature.read, self.signature.grid.window, 8)
-        valid = sum(np.count_nonzero(~np.isnan(patch[0])) for patch in patches)
-        return sum(int(familiarity.unfamiliar(patch).sum()) for patch in patches) / max(valid, 1)
+        patches = survey(partial(self._unfamiliar, self.familiarity), self.signature.grid.window, 8)
+        return float(band_values(patches, 0).mean()) if patches else None
+
+    def _unfamiliar(self, familiarity: Familiarity, cells: Window) -> np.ndarray:
+        """1, 0 or NaN for missing. Only squares of 2 x 2 cells count, since a cell on an edge mixes two classes."""
+        signatures = self.signature.read(cells.grow(1))
+        found = familiarity.unfamiliar(signatures)
+        for combine in np.logical_and, np.logical_or:
+            found = combine(found[1:], found[:-1])
+            found = combine(found[:, 1:], found[:, :-1])
+        return np.where(np.isnan(signatures[:1, 1:-1, 1:-1]), np.float32(np.nan), found)
