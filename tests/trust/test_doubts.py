@@ -142,3 +142,8 @@ def test_an_edge_between_known_classes_is_no_new_class():
     means = np.full((96, 96), 0.01)
     means[25:70, 26:68] = 0.2
     assert np.mean(model.predict(speckle(means, seed=1)).doubts.to_numpy() == 2) < 0.01
+
+
+def test_wrongly_stated_looks_make_no_ground_unfamiliar(model):
+    scene = sc.read_scene(patchwork(240, seed=1)[0], looks=1.3)
+    assert np.mean(sc.Model.load(model).predict(scene).doubts.to_numpy() == 2) < 0.05

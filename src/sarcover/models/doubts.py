@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from sarcover.core.window import Window
-from sarcover.models.domain import Conformed
-from sarcover.models.familiarity import Familiarity, radar_looks
+from sarcover.models.domain import Conformed, Domain
+from sarcover.models.familiarity import Familiarity
 from sarcover.models.fitted import Fitted
 from sarcover.radar.survey import band_values, survey
 from sarcover.rasters.classmap import NO_CLASS, ClassMap
@@ -22,7 +22,7 @@ class Doubts(DoubtMap):
     def __init__(self, classes: ClassMap, scene: Conformed, fitted: Fitted, can_be_uncertain: bool) -> None:
         self.grid, self.name = classes.grid, f"the doubts of {classes.name}"
         self.classes, self.scene, self.familiarity = classes if can_be_uncertain else None, scene, fitted.familiarity
-        self.signature = Signature(scene.working, radar_looks(fitted.domain))
+        self.signature, self.corrected = Signature(scene.working), Signature(scene.working, _looks(fitted.domain))
         self.terrains = [
             own for sensor in sensors_of(scene.scene).values() if (own := getattr(sensor, "terrain", None))
         ]
@@ -62,7 +62,16 @@ class Doubts(DoubtMap):
         """1, 0 or NaN for missing. Only squares of 2 x 2 cells count, since a cell on an edge mixes two classes."""
         signatures = self.signature.read(cells.grow(1))
         found = familiarity.unfamiliar(signatures)
+        # Texture lowers an estimate of looks, so the correction may only clear ground, and never accuse it.
+        if found.any() and self.corrected.corrections.any():
+            found &= familiarity.unfamiliar(self.corrected.read(cells.grow(1)))
         for combine in np.logical_and, np.logical_or:
             found = combine(found[1:], found[:-1])
             found = combine(found[:, 1:], found[:, :-1])
         return np.where(np.isnan(signatures[:1, 1:-1, 1:-1]), np.float32(np.nan), found)
+
+
+def _looks(domain: Domain) -> list[float | None]:
+    """For each band of a signature. An optical sensor's have none."""
+    parts = domain.parts.values()
+    return [looks for part in parts for looks in (part.looks if part.kind == "sar" else [None] * len(part.levels_db))]

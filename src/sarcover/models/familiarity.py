@@ -7,7 +7,6 @@ import numpy as np
 
 from sarcover.core.keys import random_keys
 from sarcover.kernels.neighbours import among
-from sarcover.models.domain import Domain
 from sarcover.models.examples import Examples
 from sarcover.units.signature import CELL_PX, Signature
 
@@ -34,7 +33,7 @@ class Familiarity:
     needed: np.ndarray
 
     @classmethod
-    def learn(cls, examples: Examples, domain: Domain, seed: int) -> "Familiarity | None":
+    def learn(cls, examples: Examples, seed: int) -> "Familiarity | None":
         sample = examples.sample(SAMPLES, seed)
         if not len(sample.pixels):
             return None
@@ -46,7 +45,7 @@ class Familiarity:
             chosen[np.flatnonzero(pixels[:, 3] == position)[:EXAMPLES]] = True
         pixels = pixels[chosen]
         pixels[:, 1:3] //= np.array([CELL_PX * entry.factor for entry in examples.scenes])[pixels[:, :1]]
-        sources = [Signature(entry.working, radar_looks(domain)) for entry in examples.scenes]
+        sources = [Signature(entry.working) for entry in examples.scenes]
         points = replace(sample, pixels=pixels).table(sources, "Describing the classes", CELL_PX).T.astype(float)
         known = ~np.isnan(points).any(axis=1)
         return cls._fitted(points[known], pixels[known]) if known.any() else None
@@ -94,12 +93,6 @@ class Familiarity:
         points = np.ascontiguousarray(signatures[:, result].T)
         result[result] = ~among(points, self.axes, self.examples, self.needed)
         return result
-
-
-def radar_looks(domain: Domain) -> list[float | None]:
-    """For each band of a signature. An optical sensor's have none."""
-    parts = domain.parts.values()
-    return [looks for part in parts for looks in (part.looks if part.kind == "sar" else [None] * len(part.levels_db))]
 
 
 def _squares(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -114,9 +114,7 @@ class Model:
         """A copy that can tell ground which is unlike these, its training examples."""
         if not self.fitted.domain.fits(examples.scenes[0].scene):
             examples = examples.with_bands(self.fitted.domain, force=True)
-        return replace(
-            self, _fitted=replace(self.fitted, familiarity=Familiarity.learn(examples, self.fitted.domain, self.seed))
-        )
+        return replace(self, _fitted=replace(self.fitted, familiarity=Familiarity.learn(examples, self.seed)))
 
     def predict(
         self, scene: Any, force: bool = False, zones: Any = None, smooth: bool = True, uncertain: float | None = None
