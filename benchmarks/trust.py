@@ -17,9 +17,9 @@ from sarcover.rasters.trust import Doubt
 from sarcover.units.signature import CELL_PX, Signature
 
 REAL = {"Flevoland": grounds.flevoland, "Sen1Floods11": grounds.floods, "TerraMesh": grounds.terramesh}
-# Open water is darker than other land, but TerraMesh's bare ground has the very same backscatter, so they go together.
+# Open water is darker than other land, but TerraMesh's bare ground has the very same backscatter.
 # Flevoland's buildings all lie in the tuning ground.
-DISTINCT = {"Flevoland": {(1,): "water"}, "TerraMesh": {(1, 6): "water and bare ground"}}
+DISTINCT = {"Flevoland": {(1,): "water"}, "TerraMesh": {(1, 6): "water and bare ground", (1,): "water"}}
 
 
 def training(places, without=()):
